@@ -1,0 +1,40 @@
+"""What salstm needs to know about a language."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+
+def decode_utf8(data: bytes) -> str:
+    return data.decode("utf-8-sig", "replace")
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str  # also the editors' language id
+    start_id: int  # from 1 to 8: the first id of every file
+    suffixes: tuple[str, ...]
+    grammar: str  # the module that holds the tree-sitter grammar
+
+    # Lexing. Each match of `literals` opens something in which brackets are not syntax; the group that matched says
+    # what: `line` or `block` (a comment), `quote`, `template` (a quote with {fields}), `macro` or `message` (the
+    # text of a directive, as code or as prose).
+    literals: bytes
+    indented: bool  # whether indentation makes blocks
+    keywords: frozenset[str]
+    statement_words: frozenset[str]  # keywords that never begin a line inside round or square brackets
+    joining_words: frozenset[str]  # keywords that may join two lines of one expression
+
+    # The next-node target passes over these types.
+    wrappers: frozenset[str]
+
+    # Completion.
+    definitions: str = ""  # a query whose captures are names, each called after its kind
+    member_operators: tuple[str, ...] = (".",)
+    builtins: Mapping[str, str] | None = None  # names that exist everywhere, with their kinds
+    snippets: Mapping[str, str] | None = None  # by node type
+
+    decode: Callable[[bytes], str] = decode_utf8
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -1,0 +1,28 @@
+"""Source files and editor text, made uniform: UTF-8, LF line ends, no control bytes."""
+
+from pathlib import Path
+
+from salstm.errors import SalstmError
+from salstm.languages import Language
+
+# Control bytes become spaces, which frees them to serve as marks in the stream.
+_CONTROL_TO_SPACE = bytes(32 if (byte < 32 and byte not in b"\t\n") or byte == 127 else byte for byte in range(256))
+
+
+def read_source(path: Path, language: Language) -> str:
+    try:
+        data = path.read_bytes()
+        if b"\0" in data:
+            raise SalstmError(f"{path} holds NUL bytes: it is binary, or UTF-16. Save it as UTF-8.")
+        return language.decode(data)
+    except OSError as error:
+        raise SalstmError(f"Cannot read {path}: {error.strerror}.") from error
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise SalstmError(
+            f"{path} is not in the encoding that it declares (UTF-8, if none). Save it as UTF-8."
+        ) from error
+
+
+def clean(text: str) -> bytes:
+    data = text.removeprefix("\ufeff").encode(errors="replace")
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").translate(_CONTROL_TO_SPACE)

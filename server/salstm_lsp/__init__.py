@@ -1,0 +1,1 @@
+"""The language server: documents, the completion engine and the protocol."""
