@@ -50,7 +50,7 @@ def split_lines(marked: bytes) -> Iterator[tuple[bytes, bytes, bytes]]:
 
 class Nesting:
     def __init__(self, language: Language, state: State = State()) -> None:  # noqa: B008 (it is immutable)
-        self._language = language
+        self.language = language
         self.scopes = list(state.scopes)
         _, self._statement, self._indent, self._ending = state
 
@@ -65,14 +65,14 @@ class Nesting:
     @property
     def in_expression(self) -> bool:
         """Whether anything other than a block is open."""
-        return bool(self.scopes) and self.scopes[-1].mark != (BLOCK if self._language.indented else BRACE)
+        return bool(self.scopes) and self.scopes[-1].mark != (BLOCK if self.language.indented else BRACE)
 
     @property
     def between_statements(self) -> bool:
         if self.in_expression or self._ending.endswith(b"\\"):
             return False
         directive = self._statement.lstrip().startswith(b"#")
-        return self._language.indented or directive or not self._ending or self._ending.endswith(_ENDS_STATEMENT)
+        return self.language.indented or directive or not self._ending or self._ending.endswith(_ENDS_STATEMENT)
 
     def feed(self, breaks: bytes, indentation: bytes, body: bytes) -> Line:
         """Take the next of `split_lines`."""
@@ -82,7 +82,7 @@ class Nesting:
                 closers += bytes([self.scopes.pop().mark + 1])
             self._ending = b""
         if self.between_statements:
-            if self._language.indented:
+            if self.language.indented:
                 blocks = self._blocks(indent)
             self._statement, self._indent = indentation + body[:_MAX_HEAD_BYTES], indent
         elif len(self._statement) < _MAX_HEAD_BYTES:
@@ -121,7 +121,7 @@ class Nesting:
         first = _FIRST_WORD.match(body)
         if not first or self._ending.endswith(b"\\"):
             return False
-        word, language, outer = first[0].decode(), self._language, self.scopes[-1].indent
+        word, language, outer = first[0].decode(), self.language, self.scopes[-1].indent
         if word in language.statement_words:  # in C a macro's arguments may be statements
             return language.indented or indent <= outer
         if indent > outer or word in language.joining_words:

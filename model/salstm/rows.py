@@ -1,8 +1,8 @@
 """The network's live state, as a tree of rows.
 
 A row is one token read after its parent row. It holds the hidden state of each SA-LSTM layer, the top of the stack (a
-link to the row that pushed it, so pushing copies nothing), and a key and value for each attention layer. Typing adds
-rows, an edit resumes from an earlier one, and the guesses of a search are short side branches.
+linked list, so pushing copies nothing), and a key and value for each attention layer. Typing adds rows, an edit
+resumes from an earlier one, and the guesses of a search are short side branches.
 """
 
 from collections.abc import Iterable, Sequence
@@ -22,30 +22,45 @@ class Prediction(NamedTuple):
     features: Floats
 
 
-class Rows:
-    """`memory` is the keys and values, as `export` gives them, of other text that every row may attend to."""
+class Stack(NamedTuple):
+    top: Floats  # a state: [SA-LSTM layers, 2, heads, head]
+    below: "Stack | None"
 
-    def __init__(self, runtime: Runtime, capacity: int, memory: Sequence[Floats] = ()) -> None:
+
+class Checkpoint(NamedTuple):
+    state: Floats
+    stack: Stack | None
+
+
+class Rows:
+    """Up to `capacity` rows, which may continue up to `memory` tokens of earlier reading (see `resume`)."""
+
+    def __init__(self, runtime: Runtime, capacity: int, memory: int = 0) -> None:
         config = runtime.config
-        self.runtime, self.capacity = runtime, capacity
+        self.runtime = runtime
         self._kinds = config.layers.replace("M", "")
-        self._base = sum(part.shape[2] for part in memory) - 1  # row r has its key at _base + r
-        shape = self._kinds.count("A"), 2, self._base + capacity + 1, config.head
-        self._keys_and_values = np.empty(shape, np.float32)
-        if memory:
-            np.concatenate(memory, 2, self._keys_and_values[:, :, : self._base + 1])
+        self._keys_and_values = np.empty((self._kinds.count("A"), 2, memory + capacity, config.head), np.float32)
         self._states = np.empty((capacity + 1, len(runtime.cells), 2, config.heads, config.head), np.float32)
-        self._states[ROOT] = 0
+        self._zero = np.zeros_like(self._states[ROOT])
         self._ancestors = np.zeros((capacity + 1, capacity + 1), np.bool_)  # a row is among its own
         # The inputs of the last stage, which runs only for rows that predict.
         last = config.queries * config.head if self._kinds[-1] == "A" else config.width
         self._unfinished = np.empty((capacity + 1, config.width + last), np.float32)
-        self._parents, self._ids, self._tops = [ROOT], [-1], [ROOT]
-        self._children: dict[tuple[int, int], int] = {}
-        self._predictions: dict[int, Prediction] = {}
+        self.resume(0, (), None)
 
     def __len__(self) -> int:
         return len(self._parents) - 1
+
+    def resume(self, kept: int, more: Iterable[Floats], start: Checkpoint | None) -> None:
+        """Drop all rows. New ones attend to the first `kept` tokens of the memory and to `more`, from `export`."""
+        for part in more:
+            self._keys_and_values[:, :, kept : kept + part.shape[2]] = part
+            kept += part.shape[2]
+        self._base = kept - 1  # row r has its key at _base + r
+        self._states[ROOT], stack = start or (self._zero, None)
+        self._parents, self._ids, self._stacks = [ROOT], [-1], [stack]
+        self._children: dict[tuple[int, int], int] = {}
+        self._predictions: dict[int, Prediction] = {}
 
     def follow(self, ids: Iterable[int], row: int = ROOT) -> list[int]:
         """The rows that have already read the beginning of `ids` after `row`."""
@@ -59,7 +74,7 @@ class Rows:
     def read(self, paths: Iterable[Iterable[int]], start: int = ROOT) -> list[list[int]]:
         """The rows of each path of ids after the row `start`. Those that are new are computed, in one pass."""
         first, found = len(self._parents), []
-        popped: list[int | None] = []
+        popped: list[Floats | None] = []
         for path in paths:
             row, rows = start, []
             for token in path:
@@ -80,49 +95,56 @@ class Rows:
             self._predictions.update(zip(new, map(Prediction, log_probabilities, features), strict=True))
         return [self._predictions[row] for row in rows]
 
-    def export(self, start: int = 0) -> Floats:
-        """Keys and values [attention layers, 2, rows, head] of the rows after the first `start`."""
-        return self._keys_and_values[:, :, self._base + 1 + start : self._base + len(self._parents)]
+    def export(self, rows: Sequence[int]) -> Floats:
+        """The rows' keys and values: [attention layers, 2, rows, head]."""
+        return self._keys_and_values.take(np.add(rows, self._base), 2)
+
+    def checkpoint(self, row: int) -> Checkpoint:
+        """A copy of the hidden state and stack after `row`. It shares what it can with earlier checkpoints."""
+        pushed, stack = [], self._stacks[row]
+        while stack and stack.top.base is self._states:
+            pushed.append(stack.top.copy())
+            stack = stack.below
+        for state in reversed(pushed):
+            stack = Stack(state, stack)
+        return Checkpoint(self._states[row].copy(), stack)
 
     def prune(self, row: int) -> None:
         """Drop all but the path to `row`. The rows that stay are numbered anew, from 1."""
         kept = np.flatnonzero(self._ancestors[row])
-        count = len(kept) + 1
-        moved = kept[kept != np.arange(1, count)]
-        first = count - len(moved)
-        self._keys_and_values[:, :, self._base + first : self._base + count] = self._keys_and_values[
-            :, :, self._base + moved
-        ]
-        self._states[first:count], self._unfinished[first:count] = self._states[moved], self._unfinished[moved]
-        self._ancestors[first : len(self._parents)] = False
+        moved = kept[kept != np.arange(1, len(kept) + 1)].tolist()
+        first = len(kept) + 1 - len(moved)
+        if moved:
+            new = slice(first, first + len(moved))
+            self._keys_and_values[:, :, self._base + new.start : self._base + new.stop] = self.export(moved)
+            self._states[new], self._unfinished[new] = self._states[moved], self._unfinished[moved]
         tokens = [self._ids[old] for old in moved]
         for old in range(first, len(self._parents)):
             del self._children[self._parents[old], self._ids[old]]
-        del self._parents[first:], self._ids[first:], self._tops[first:]
+        del self._parents[first:], self._ids[first:], self._stacks[first:]
         self._predictions.clear()
         for parent, token in enumerate(tokens, first - 1):
             self._append(parent, token)
 
-    def _append(self, parent: int, token: int) -> int | None:
-        """Link a new row. If its token is a POP, return the row whose state it pops."""
-        row, top, popped = len(self._parents), self._tops[parent], None
+    def _append(self, parent: int, token: int) -> Floats | None:
+        """Link a new row. If its token is a POP, return the state that it pops."""
+        row, stack, popped = len(self._parents), self._stacks[parent], None
         if token in FILE_STARTS:
-            top = ROOT
+            stack = None
         elif token in MARKS and self.runtime.config.stack:
             if token % 2:
-                popped = self._parents[top]
-                top = self._tops[popped]
+                popped, stack = stack or (self._zero, None)
             else:
-                top = row
+                stack = Stack(self._states[parent], stack)
         self._ancestors[row] = self._ancestors[parent]
         self._ancestors[row, row] = True
         self._parents.append(parent)
         self._ids.append(token)
-        self._tops.append(top)
+        self._stacks.append(stack)
         self._children[parent, token] = row
         return popped
 
-    def _compute(self, first: int, popped: list[int | None]) -> None:
+    def _compute(self, first: int, popped: list[Floats | None]) -> None:
         new, runtime = slice(first, len(self._parents)), self.runtime
         mask = self._mask(new)
         inputs = {"x": runtime.embed(self._ids[new])}
@@ -137,11 +159,11 @@ class Rows:
                 inputs = {"x": x, **self._attention_inputs(layer, projected, mask)}
         np.concatenate([x, projected], 1, self._unfinished[new])
 
-    def _recur(self, layer: int, first: int, gates: Floats, popped: list[int | None]) -> Floats:
+    def _recur(self, layer: int, first: int, gates: Floats, popped: list[Floats | None]) -> Floats:
         config, states, step = self.runtime.config, self._states[:, layer], self.runtime.cells[layer].step
         by_gate = np.ascontiguousarray(gates.reshape(-1, config.heads, 4, config.head).swapaxes(1, 2))
-        for row, (inputs, source) in enumerate(zip(by_gate, popped, strict=True), first):
-            step(inputs, states[self._parents[row]], None if source is None else states[source], states[row])
+        for row, (inputs, saved) in enumerate(zip(by_gate, popped, strict=True), first):
+            step(inputs, states[self._parents[row]], None if saved is None else saved[layer], states[row])
         return np.ascontiguousarray(states[first : first + len(gates), 0]).reshape(len(gates), -1)
 
     def _mask(self, rows: slice | list[int]) -> Floats:

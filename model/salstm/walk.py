@@ -14,8 +14,9 @@ _BUILD_FOLDERS = frozenset({"build", "dist", "target", "out"})  # also the names
 _BUILD_FILES = ("pyproject.toml", "setup.py", "pom.xml", "build.gradle", "build.gradle.kts", "CMakeLists.txt")
 _FOREIGN_MARKERS = ("pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG")
 _GENERATED = re.compile(
-    r"(?im)^\W*(?:this (?:\w+ ){1,3}(?:is|was|has been) |code |file )?(?:auto(?:matically)?[- ]?)?generated\b"
-    r"(?: by| from| with| automatically| code| file|\W*$)|do not (?:edit|modify)\b|@generated|made by GNU Bison"
+    r"(?im:^\W*(?:this (?:\w+ ){1,3}(?:is|was|has been) |code |file )?(?:auto(?:matically)?[- ]?)?generated"
+    r" (?:by|from|with|automatically|code|file)\b|^\W*auto-?generated\b|do not (?:edit|modify) (?:this file|by hand))"
+    r"|DO NOT (?:EDIT|MODIFY)|@generated|made by GNU Bison"
 )
 
 

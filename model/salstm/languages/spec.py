@@ -28,10 +28,12 @@ class Language:
     wrappers: frozenset[str]
 
     # Completion.
-    definitions: str = ""  # a query whose captures are names, each called after its kind
-    member_operators: tuple[str, ...] = (".",)
-    builtins: Mapping[str, str] | None = None  # names that exist everywhere, with their kinds
-    snippets: Mapping[str, str] | None = None  # by node type
+    definitions: str  # a query whose captures are names, each called after its kind, or whole @import statements
+    declaration: bytes  # matches the end of a marked statement after which a new name is declared
+    member_operators: tuple[bytes, ...]
+    library: Mapping[str, frozenset[str]]  # by kind, the names that exist without being in the user's files
+    snippets: Mapping[str, str]  # by node type; each begins with a keyword, and a tab is one level of indentation
+    endings: tuple[bytes, ...]  # what may finish a statement that has only been begun
 
     decode: Callable[[bytes], str] = decode_utf8
 

@@ -1,0 +1,5 @@
+import sys
+
+from salstm_lsp.cli import main
+
+sys.exit(main())

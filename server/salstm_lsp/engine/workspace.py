@@ -1,0 +1,201 @@
+"""The user's files: which there are, the index of each language, and the work of keeping those up to date."""
+
+import logging
+import os
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tree_sitter import Tree
+
+from salstm.errors import SalstmError
+from salstm.languages import Language, language_of
+from salstm.source import clean, read_source
+from salstm.walk import SourceTree, is_generated
+from salstm_lsp.engine.document import Document
+from salstm_lsp.engine.index import Index
+from salstm_lsp.engine.lexicon import Lexicon
+from salstm_lsp.engine.outline import Outline, parse_in_time
+from salstm_lsp.engine.passages import text_of
+
+MAX_FILE_BYTES = 1 << 20
+MAX_FILES = 200_000
+MAX_TOKENS = 70_000_000  # about ten million lines
+_MAX_DIGESTS = 256
+_MANY_FILES = 20
+_PENDING_TOKENS = 100_000
+
+T = TypeVar("T")
+Stamp = tuple[int, int] | None  # a file's size and time of change
+
+log = logging.getLogger(__name__)
+
+
+class Workspace:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.folders: list[Path] = []
+        self.environment: Path | None = None  # for Python, if the settings name one
+        self.indexes: defaultdict[Language, Index] = defaultdict(lambda: Index(lexicon))
+        self.open: dict[Path, Document] = {}  # their buffers count, and not what is on disk
+        self._lexicon = lexicon
+        self._trees: list[SourceTree] = []
+        self._exclude: Sequence[str] = ()
+        self._files: dict[Path, tuple[Language, Stamp]] = {}
+        self._to_walk: list[tuple[SourceTree, Path]] = []
+        self._to_read: dict[Path, Language] = {}
+        self._chores: Iterator[None] | None = None
+        self._digests: OrderedDict[Path, tuple[object, Any]] = OrderedDict()
+        self._done = 0  # the files read since there was last nothing to do
+        self._full = self._surveying = False
+
+    @property
+    def busy(self) -> bool:
+        pending = any(index.pending for index in self.indexes.values())
+        return bool(self._chores or self._to_walk or self._to_read or pending)
+
+    @property
+    def progress(self) -> tuple[int, int] | None:
+        """The files read and the files found, while there is enough to do to be worth telling."""
+        total = self._done + len(self._to_read)
+        return (self._done, total) if self.busy and (self._surveying or total >= _MANY_FILES) else None
+
+    def configure(self, folders: Iterable[Path], exclude: Sequence[str]) -> None:
+        """A home folder, or one above it, is no project: editors give it for lack of one."""
+        self.folders = [folder for folder in folders if not Path.home().is_relative_to(folder)]
+        self._exclude, self._chores = exclude, None
+        self._trees = [SourceTree(folder, exclude) for folder in self.folders]
+        self._to_walk = [(tree, tree.root) for tree in self._trees]
+        self._surveying = bool(self._trees)
+        self._to_read.clear()
+        self._drop([path for path in self._files if not any(path.is_relative_to(folder) for folder in self.folders)])
+
+    def changed(self, paths: Iterable[Path]) -> None:
+        """These files or folders were made, changed or deleted on disk."""
+        for path in paths:
+            if path.name == ".gitignore":
+                self.configure(self.folders, self._exclude)
+            elif language := language_of(path):
+                self._to_read[path] = language
+            else:
+                self._to_walk += [
+                    (tree, path) for tree in self._trees if tree.root in path.parents and not os.path.isfile(path)
+                ]
+
+    def learn(self, document: Document) -> None:
+        """Index an open document as it now stands, unless it is one that the walk leaves out."""
+        path = document.path
+        if path and language_of(path) and self._wants(path) and not is_generated("\n".join(document.lines[:30])):
+            self.indexes[document.language].put(path, document.tokens(), document.syntax.outline.kinds)
+            self._files[path] = document.language, None
+
+    def paths(self, language: Language) -> Iterator[Path]:
+        return (path for path, (its_language, _) in self._files.items() if its_language is language)
+
+    def digest(self, path: Path, language: Language, read: Callable[[Path, bytes, Tree], T]) -> T | None:
+        """What `read` makes of a file, which is kept until the file changes. None if it cannot be read."""
+        document = self.open.get(path)
+        stamp = (id(document), document.version) if document else _stamp(path)
+        if path not in self._digests or self._digests[path][0] != stamp:
+            text = text_of(document.lines) if document else _text(path, language)
+            tree = parse_in_time(text, language) if text is not None else None
+            self._digests[path] = stamp, read(path, text, tree) if text is not None and tree else None
+            if len(self._digests) > _MAX_DIGESTS:
+                self._digests.popitem(last=False)
+        self._digests.move_to_end(path)
+        digest: T | None = self._digests[path][1]
+        return digest
+
+    def work(self) -> Iterator[None]:
+        """Do what is to be done, in short slices. It goes on from where an earlier call was broken off."""
+        while self.busy:
+            chores, self._chores = self._chores or self._work(), None  # so that a fault is not met twice
+            if next(chores, self) is not self:
+                self._chores = chores
+            yield
+        self._done, self._surveying = 0, False
+
+    def _work(self) -> Iterator[None]:
+        while self._to_walk:
+            yield from self._walk(*self._to_walk.pop())
+        while self._to_read and not self._to_walk:
+            path, language = self._to_read.popitem()
+            yield from self._read(path, language)
+            self._done += 1
+            if self.indexes[language].pending > _PENDING_TOKENS:
+                yield from self.indexes[language].flush()
+        for index in list(self.indexes.values()):
+            yield from index.flush()
+
+    def _walk(self, tree: SourceTree, folder: Path) -> Iterator[None]:
+        prefix = f"{folder}{os.sep}"
+        gone = {path for path in self._files if str(path).startswith(prefix)}
+        for path, language in tree.walk(folder) if folder == tree.root or folder in tree else ():
+            if language and len(self._to_read) < MAX_FILES:
+                gone.discard(path)
+                self._to_read[path] = language
+            elif language:
+                self._report_full()
+                break
+            yield
+        self._drop(gone)
+
+    def _read(self, path: Path, language: Language) -> Iterator[None]:
+        stamp, index = _stamp(path), self.indexes[language]
+        if path in self.open or (stamp and self._files.get(path) == (language, stamp)):
+            return
+        self._drop([path])
+        if not stamp or not self._wants(path):
+            return
+        if len(self._files) >= MAX_FILES or sum(other.size for other in self.indexes.values()) >= MAX_TOKENS:
+            self._report_full()
+            return
+        text, outline = _text(path, language), Outline()
+        if not text or is_generated(text[:1500].decode(errors="replace")):
+            self._files[path] = language, stamp  # it can still be imported
+            return
+        tokens = self._lexicon.tokenize(b"\n" + text, language)
+        yield
+        if tree := parse_in_time(text, language):
+            yield from outline.read_all(tree, text, language)
+        if path not in self._files:  # else it was opened meanwhile
+            self._files[path] = language, stamp
+            index.put(path, tokens, outline.kinds)
+
+    def _wants(self, path: Path) -> bool:
+        return any(path in tree for tree in self._trees)
+
+    def _drop(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            if known := self._files.pop(path, None):
+                self.indexes[known[0]].remove(path)
+
+    def _report_full(self) -> None:
+        if not self._full:
+            log.warning("The index is full (%d files or %d tokens); set `exclude` to choose.", MAX_FILES, MAX_TOKENS)
+        self._full = True
+
+
+def entries(folder: Path) -> list[str]:
+    """The names in a folder; none if it cannot be listed."""
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def _text(path: Path, language: Language) -> bytes | None:
+    stamp = _stamp(path)
+    try:
+        return clean(read_source(path, language)) if stamp and stamp[0] <= MAX_FILE_BYTES else None
+    except SalstmError as error:
+        log.info("%s", error)
+        return None

@@ -1,0 +1,235 @@
+"""The server's life: initialization, settings, folders and shutdown."""
+
+import asyncio
+import contextlib
+import gc
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+from typing import IO, NoReturn
+
+from lsprotocol import types
+from pygls.protocol import default_converter
+from pygls.server import JsonRPCServer
+
+from salstm import __version__
+from salstm.errors import SalstmError
+from salstm.languages import LANGUAGES
+from salstm_lsp.buffer import UNITS
+from salstm_lsp.faults import log_fault
+from salstm_lsp.protocol import capabilities
+from salstm_lsp.protocol.completions import Completions
+from salstm_lsp.protocol.connection import Code, Connection
+from salstm_lsp.protocol.status import Status
+from salstm_lsp.protocol.sync import Handler, Sync, path_of
+from salstm_lsp.protocol.transport import Json, Writer, dig, read_bodies
+from salstm_lsp.protocol.wrapped import OURS, Wrapped
+from salstm_lsp.session import Session
+from salstm_lsp.settings import Settings
+from salstm_lsp.worker import Worker
+
+_LOAD_SECONDS = 3  # how long the reply to initialize waits for the model
+_REPORT_SECONDS = 0.3
+
+
+def serve(settings: Settings, command: Sequence[str]) -> NoReturn:
+    """Serve on standard input and output, in front of the server that `command` starts, if it is given."""
+    output = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever else is printed, even by a library in C, stays out of the protocol
+    sys.setswitchinterval(0.0005)  # so that messages do not wait long for the engine's thread
+    asyncio.run(Server(settings, Writer(output)).run(sys.stdin.buffer, command))
+    raise AssertionError("the server ends by Server.exit")
+
+
+class Server(JsonRPCServer):
+    protocol: Connection
+
+    def __init__(self, settings: Settings, writer: Writer) -> None:
+        super().__init__(Connection, default_converter)
+        self.protocol.set_writer(writer, include_headers=False)
+        self._writer, self._status, self._session = writer, Status(self.protocol), Session()
+        self._defaults = self._settings = settings
+        self._folders: list[Path] = []
+        self._worker = Worker(self._chores)
+        self._completions = Completions(self._session, self._worker)
+        self._wrapped: Wrapped | None = None
+        self._foreign: Future[Json] | None = None  # the wrapped server's reply to the message in hand
+        self._wrapping = self._indexing = False
+        self._reported = 0.0
+        self._news: list[str] | None = []  # held back until the editor is ready for them
+
+        on = self.protocol.on
+        on(types.INITIALIZE, None, self._initialize)
+        on(types.INITIALIZED, None, self._initialized)
+        on(types.SHUTDOWN, None, self._shut_down)
+        on(types.EXIT, None, lambda _: self.exit(0 if self.protocol.shut_down else 1))
+        on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, None, self._did_change_configuration)
+        on(
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
+            types.DidChangeWorkspaceFoldersParams,
+            self._did_change_folders,
+        )
+        on(
+            types.TEXT_DOCUMENT_COMPLETION,
+            types.CompletionParams,
+            lambda params: self._completions.popup(params, self._foreign),
+        )
+        on(types.COMPLETION_ITEM_RESOLVE, None, lambda item: item)
+        on(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionParams, self._completions.ghost_text)
+        on(f"{OURS}/nextNodes", types.TextDocumentPositionParams, self._completions.next_nodes)
+        for method, handler in Sync(self._session).handlers():
+            on(method, types.METHOD_TO_TYPES[method][2], partial(self._queue, handler))
+
+    async def run(self, stream: IO[bytes], command: Sequence[str]) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._loop.set_exception_handler(lambda _, context: log_fault(context.get("exception") or RuntimeError()))
+        signal.signal(signal.SIGTERM, lambda *_: self.exit(1))
+        signal.signal(signal.SIGINT, lambda *_: self.exit(1))
+        if command:
+            self._wrapping = True
+            try:
+                self._wrapped = Wrapped(command, self._writer, partial(self._loop.call_soon_threadsafe, self._announce))
+            except SalstmError as error:
+                self._announce(str(error))
+        threading.Thread(target=self._read, args=[stream], name="editor", daemon=True).start()
+        await self._loop.create_future()
+
+    def exit(self, status: int) -> NoReturn:
+        """Nothing is stored, so there is nothing to wait for."""
+        if self._wrapped:
+            self._wrapped.stop()
+        os._exit(status)
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        log_fault(error.__context__ or error)
+
+    def _read(self, stream: IO[bytes]) -> None:
+        """On a thread of its own, so that what passes through to a wrapped server waits for nothing."""
+        later = self._loop.call_soon_threadsafe
+        with contextlib.suppress(OSError):
+            for body in read_bodies(stream):
+                try:
+                    message = json.loads(body)
+                except (ValueError, RecursionError):
+                    later(self.protocol.refuse, None, Code.ParseError, "The message is not JSON.")
+                    continue
+                ours, foreign = self._wrapped.route(message, body) if self._wrapped else (True, None)
+                if ours:
+                    later(self._receive, message, foreign)
+        later(self._loop.call_later, 0.3, self.exit, 0)  # a script may have piped in requests and wait for the replies
+
+    def _receive(self, message: Json, foreign: Future[Json] | None) -> None:
+        self._foreign = foreign
+        self.protocol.receive(message)
+
+    def _queue(self, handler: Handler, params: object) -> None:
+        self._worker.submit(partial(handler, params))
+
+    async def _initialize(self, params: Json) -> Json:
+        client = self._status.client = self._completions.client = capabilities.Client.of(dig(params, "capabilities"))
+        uris = [dig(folder, "uri") for folder in dig(params, "workspaceFolders") or ()] or [dig(params, "rootUri")]
+        self._folders = [path for uri in uris if isinstance(uri, str) and (path := path_of(uri))]
+        options = dig(params, "initializationOptions")
+        # When wrapping, the options are the other server's, but for those under our name.
+        self._take_settings(dig(options, OURS) if self._wrapping or dig(options, OURS) is not None else options)
+        self._defaults = self._settings
+        loading = asyncio.wrap_future(self._configure([]))
+        result = {"capabilities": capabilities.alone(client), "serverInfo": {"name": OURS, "version": __version__}}
+        self._session.units = UNITS[client.encoding]
+        if self._wrapped and self.protocol.msg_id is not None:
+            theirs = await asyncio.wrap_future(
+                self._wrapped.initialize(self.protocol.msg_id, capabilities.for_wrapped(params))
+            )
+            if isinstance(dig(theirs, "capabilities"), dict):
+                merged, self._wrapped.unwanted = capabilities.with_wrapped(theirs["capabilities"])
+                result = {**theirs, "capabilities": merged}
+                encoding = merged.get("positionEncoding") or theirs.get("offsetEncoding")  # the latter is clangd's
+                self._session.units = UNITS.get(encoding, UNITS["utf-16"])
+            elif self._wrapped.alive:
+                self._announce(f"{self._wrapped.name} refused to initialize. salstm completes alone.")
+                self._wrapped.stop()
+        await asyncio.wait([loading], timeout=_LOAD_SECONDS)
+        gc.freeze()  # or each full collection would walk all that the imports made, in the middle of some keystroke
+        return result
+
+    def _initialized(self, _: object) -> None:
+        news, self._news = self._news or [], None
+        for message in news:
+            self._status.tell(message)
+        self._configure(self._folders)
+        if self._status.client.watching and self._folders:
+            suffixes = ",".join(suffix[1:] for language in LANGUAGES.values() for suffix in language.suffixes)
+            gone_or_new = types.WatchKind.Create | types.WatchKind.Delete  # a folder that moves is one event
+            watchers = [
+                {"globPattern": f"**/*.{{{suffixes},gitignore}}"},
+                {"globPattern": "**/*", "kind": int(gone_or_new)},
+            ]
+            method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
+            registration = {"id": f"{OURS}/files", "method": method, "registerOptions": {"watchers": watchers}}
+            self._status.request(types.CLIENT_REGISTER_CAPABILITY, {"registrations": [registration]})
+
+    def _shut_down(self, _: object) -> "asyncio.Future[None]":
+        async def wait_for(foreign: Future[Json] | None) -> None:
+            if foreign:
+                await asyncio.wait([asyncio.wrap_future(foreign)], timeout=1)
+
+        return asyncio.ensure_future(wait_for(self._foreign))
+
+    def _did_change_configuration(self, params: Json) -> None:
+        if (given := dig(params, "settings", OURS)) is not None:
+            self._take_settings(given)
+            self._configure(self._folders)
+
+    def _did_change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
+        added, removed = (
+            [path_of(folder.uri) for folder in part] for part in (params.event.added, params.event.removed)
+        )
+        self._folders = [
+            path for path in dict.fromkeys([*self._folders, *added]) if path and (path not in removed or path in added)
+        ]
+        self._configure(self._folders)
+
+    def _take_settings(self, given: Json) -> None:
+        self._settings, problems = self._defaults.updated(given)
+        for problem in problems:
+            self._announce(problem)
+
+    def _announce(self, message: str) -> None:
+        if self._news is not None:
+            self._news.append(message)
+        elif not self.protocol.shut_down:
+            self._status.tell(message)
+
+    def _configure(self, folders: list[Path]) -> Future[None]:
+        settings, later, ready = self._settings, self._loop.call_soon_threadsafe, self._news is None
+
+        def job() -> None:
+            if ready and settings.model != self._session.settings.model:
+                later(self._status.set, "loading")
+            try:
+                self._session.configure(settings, folders)
+            except SalstmError as error:
+                later(self._announce, str(error))
+            if ready:
+                later(self._status.set, *(("ready",) if self._session.engine else ("failed", self._session.failure)))
+
+        return self._worker.submit(job)
+
+    def _chores(self) -> Iterator[float | None]:
+        """The session's, with reports on indexing. It runs on the worker's thread."""
+        for wait in self._session.chores():
+            progress = self._session.engine.workspace.progress if self._session.engine else None
+            if progress and (not self._indexing or time.monotonic() > self._reported + _REPORT_SECONDS):
+                self._loop.call_soon_threadsafe(self._status.indexing, *progress)
+                self._reported = time.monotonic()
+            elif self._indexing and not progress:
+                self._loop.call_soon_threadsafe(self._status.indexed)
+            self._indexing = bool(progress)
+            yield wait
