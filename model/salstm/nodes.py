@@ -42,11 +42,14 @@ class Alignment:
 
     def labels(self, tree: Tree) -> Ids:
         """For each id, the index in `node_types` of the node that the next id begins, or NO_NODE."""
-        label_of, by_offset, pending = _labels(self._language), {}, [tree.root_node]
-        for node in pending:  # parents come before their children, so the largest node takes the place
-            if (kind := node.kind_id) in label_of and (start := node.start_byte) not in by_offset:
-                by_offset[start] = label_of[kind]
-            pending += node.named_children
+        label_of, pending = _labels(self._language), [tree.root_node]
+        by_offset: dict[int, int] = {}
+        while pending:  # parents come before their children, so the largest node takes the place
+            node = pending.pop()
+            if (kind := node.kind_id) in label_of:
+                by_offset.setdefault(node.start_byte, label_of[kind])
+            if node.named_child_count:
+                pending += node.named_children
         positions, found = self._before(np.fromiter(by_offset, np.intp))
         labels = np.full(len(self._ids), NO_NODE, np.uint16)
         labels[positions[found]] = np.fromiter(by_offset.values(), np.uint16)[found]

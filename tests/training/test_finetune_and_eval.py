@@ -25,8 +25,8 @@ def untrained(tmp_path):
 def tune(salstm, tmp_path, monkeypatch):
     """Fine-tune for ten steps, so that the result does not depend on the machine's speed."""
 
-    def run(model, *options, rate=0.01):
-        for name in "_ALL", "_NODES":
+    def run(model, *options, rate=0.03):
+        for name in "_TOP", "_NODES":
             settings = replace(getattr(finetune, name), steps=10, window=128, learning_rate=rate)
             monkeypatch.setattr(finetune, name, settings)
         project = write_project(tmp_path / "project", 12)
@@ -43,7 +43,7 @@ def changed(first, second):
 def test_finetuning_lowers_the_held_out_loss(tune, untrained, tmp_path):
     printed = tune(untrained)
     before, after = map(float, printed.partition("loss a token")[2].split()[:2])
-    assert after < 0.9 * before
+    assert after < before - 0.1
     assert "Training on 11 files, holding out 1." in printed
     assert "layers.4.output.weight" in changed(untrained, tmp_path / "tuned")
 

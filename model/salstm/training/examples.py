@@ -2,11 +2,13 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,6 +23,9 @@ from salstm.training.selection import MAX_FILE_BYTES, DuplicateFilter, fingerpri
 from salstm.walk import source_files
 
 _FILES_A_TASK = 16
+
+In = TypeVar("In")
+Out = TypeVar("Out")
 
 
 class Source(NamedTuple):
@@ -73,45 +78,59 @@ class Reader:
     def read(self, sources: Iterable[Source]) -> Iterator[Example]:
         """Examples in the order of their sources. Of files that are alike, the first is kept."""
         duplicates, kept = DuplicateFilter(), 0
-        for result in map(self._encode, sources) if self._jobs == 1 else self._encode_in_parallel(iter(sources)):
-            if isinstance(result, str):
-                self.dropped[result] += 1
-            elif duplicates.admit(result[1]):
+        setup = self.vocabulary.pieces, self._thinning
+        with ProcessPoolExecutor(self._jobs, None, _start_worker, setup) if self._jobs > 1 else nullcontext() as pool:
+            texts = self._map(pool, Reader._screen, sources)
+            new = ((source, text) if duplicates.admit(lines) else "repeated" for source, text, lines in texts)
+            for example in self._map(pool, Reader._encode, self._without_dropped(new)):
                 kept += 1
-                yield result[0]
-            else:
-                self.dropped["repeated"] += 1
+                yield example
         if not kept and self.dropped:
             raise SalstmError(f"No source file is usable. {self.describe_dropped()}")
         if not kept:
             raise SalstmError(f"Found no source files ({_suffixes()}). Hidden and ignored folders are left out.")
 
     def describe_dropped(self) -> str:
-        counts = ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.most_common())
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(self.dropped.items()))
         return f"Files dropped: {counts or 'none'}."
 
-    def _encode(self, source: Source) -> tuple[Example, set[int]] | str:
-        language, whole = LANGUAGES[source.language], read_text(source)
-        if isinstance(whole, str):
-            return whole
-        text, path = thin(whole, source.path.as_posix(), language, self._thinning)
+    def _screen(self, source: Source) -> tuple[Source, bytes, set[int]] | str:
+        text = read_text(source)
+        return text if isinstance(text, str) else (source, text, fingerprint(text))
+
+    def _encode(self, file: tuple[Source, bytes]) -> Example | str:
+        source, language = file[0], LANGUAGES[file[0].language]
+        text, path = thin(file[1], source.path.as_posix(), language, self._thinning)
         if not text:
             return "empty"
         if not (tree := parse(text, language)):
             return "past the parser's limits"
         ids = self.vocabulary.encode_marked(header(language, path) + mark(text, language))
         labels = Alignment(text, ids, self.vocabulary, language).labels(tree)
-        return Example(source, text, np.stack([ids, labels], 1)), fingerprint(whole)
+        return Example(source, text, np.stack([ids, labels], 1))
 
-    def _encode_in_parallel(self, sources: Iterator[Source]) -> Iterator[tuple[Example, set[int]] | str]:
-        with ProcessPoolExecutor(self._jobs, None, _start_worker, (self.vocabulary.pieces, self._thinning)) as pool:
-            # Two rounds are in flight at a time, so memory stays bounded and no worker waits.
-            earlier: Iterable[tuple[Example, set[int]] | str] = ()
-            while files := list(itertools.islice(sources, 4 * _FILES_A_TASK * self._jobs)):
-                later = pool.map(_encode_in_worker, files, chunksize=_FILES_A_TASK)
-                yield from earlier
-                earlier = later
-            yield from earlier
+    def _map(
+        self, pool: Executor | None, stage: Callable[["Reader", In], Out | str], files: Iterable[In]
+    ) -> Iterator[Out]:
+        """Run a stage, which gives either its result or a reason to drop the file."""
+        if not pool:
+            yield from self._without_dropped(stage(self, file) for file in files)
+            return
+        # Two rounds are in flight at a time, so memory stays bounded and no worker waits.
+        earlier: Iterable[Out | str] = ()
+        waiting = iter(files)
+        while some := list(itertools.islice(waiting, 4 * _FILES_A_TASK * self._jobs)):
+            later = pool.map(partial(_in_worker, stage), some, chunksize=_FILES_A_TASK)
+            yield from self._without_dropped(earlier)
+            earlier = later
+        yield from self._without_dropped(earlier)
+
+    def _without_dropped(self, results: Iterable[Out | str]) -> Iterator[Out]:
+        for result in results:
+            if isinstance(result, str):
+                self.dropped[result] += 1
+            else:
+                yield result
 
 
 _worker: Reader
@@ -122,8 +141,8 @@ def _start_worker(pieces: Sequence[bytes], thinning: Thinning) -> None:
     _worker = Reader(Vocabulary(pieces), thinning)
 
 
-def _encode_in_worker(source: Source) -> tuple[Example, set[int]] | str:
-    return _worker._encode(source)
+def _in_worker(stage: Callable[[Reader, Any], Any], file: object) -> Any:
+    return stage(_worker, file)
 
 
 def _suffixes() -> str:

@@ -1,5 +1,6 @@
 """Teach a trained model a project's own code."""
 
+import math
 import random
 import time
 from collections.abc import Iterable, Sequence
@@ -19,13 +20,15 @@ from salstm.training.export import export, restore, update_node_types
 from salstm.training.recipe import Thinning, Training
 from salstm.training.trainer import train
 
-_ALL = Training(batch=1, window=2048, optimizer="adamw", learning_rate=0.001, warmup_steps=5, weight_decay=0)
-_NODES = replace(_ALL, batch=3, window=1024, learning_rate=0.001, gradient_limit=10, decay_share=1)
+_TOP = Training(batch=2, window=1024, optimizer="adamw", learning_rate=0.001, warmup_steps=5, weight_decay=0)
+_NODES = replace(_TOP, batch=3, learning_rate=0.001, gradient_limit=10, decay_share=1)
 _HELD_OUT_SHARE = 0.1
 # These two bound the time spent on reading files and on scoring them.
 _READ_TOKENS_A_MINUTE, _HELD_OUT_TOKENS_A_MINUTE = 1_000_000, 6000
 _LONGEST_HELD_OUT = 8192  # tokens; one very long file must not decide alone
-FROZEN: tuple[str, ...] = ()
+# In a few minutes the top layers alone gain more than the whole network: a step takes half as long, and upsets less.
+_TUNED_LAYERS = 2
+_MAX_EPOCHS = 4  # a small project would be learned by heart
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ def finetune(
 ) -> Outcome:
     """`minutes` covers reading and scoring too. Both scores are of the weights as they are served, in int8."""
     began, vocabulary = time.monotonic(), Vocabulary(base.pieces)
-    settings = replace(_NODES if only_nodes else _ALL, minutes=minutes, seed=seed)
+    settings = replace(_NODES if only_nodes else _TOP, seed=seed)
     sources = list(find_sources(paths))
     random.Random(seed).shuffle(sources)
     reader = Reader(vocabulary, Thinning(licence=1))  # learning a licence by heart would pass for progress
@@ -55,8 +58,12 @@ def finetune(
     by_language = {name: [file.tokens for file in kept if file.source.language == name] for name in LANGUAGES}
     streams = {language: np.concatenate(files) for language, files in by_language.items() if files}
     update_node_types(network, list(streams))
-    for name, parameter in network.named_parameters():
-        parameter.requires_grad_(name.startswith("nodes.") if only_nodes else not name.startswith(FROZEN))
+    network.requires_grad_(False)
+    network.nodes.requires_grad_()
+    network.gain.requires_grad_(not only_nodes)
+    network.layers[-_TUNED_LAYERS:].requires_grad_(not only_nodes)
+    steps = math.ceil(_MAX_EPOCHS * sum(map(len, streams.values())) / (settings.batch * settings.window))
+    settings = replace(settings, steps=settings.steps or steps)
     # Each language has node outputs of its own, so each needs as much training.
     settings = replace(settings, minutes=max(left, minutes / 4), mix=dict.fromkeys(streams, 1) if only_nodes else {})
     train(Completion(network, settings, streams, {}), settings)

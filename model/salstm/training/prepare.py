@@ -2,18 +2,18 @@
 
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from tqdm import tqdm
 
 from salstm.stream import Ids, Vocabulary
 from salstm.training.corpus import Split, write_corpus
-from salstm.training.examples import Reader, Source, check_paths, find_sources
-from salstm.training.projects import by_project, hold_out
+from salstm.training.examples import Reader, Source
+from salstm.training.projects import Survey, hold_out
 from salstm.training.recipe import CorpusSettings
-from salstm.training.selection import MAX_FILE_BYTES
 from salstm.training.vocabulary import learn_pieces
 
 _VOCABULARY_SAMPLE_BYTES = 100 << 20
@@ -22,37 +22,33 @@ _VOCABULARY_SAMPLE_BYTES = 100 << 20
 def prepare_corpus(
     paths: Sequence[Path], folder: Path, pieces: Sequence[bytes] | int, settings: CorpusSettings, jobs: int = 1
 ) -> str:
-    """Write a corpus, and return an account of it. `pieces` is a vocabulary, or the size of one to learn.
+    """Write a corpus, and return an account of it. `pieces` is a vocabulary, or the size of one to learn."""
+    with TemporaryFile("w+") as spool:
+        survey = Survey(paths, spool)
+        if isinstance(pieces, int):
+            every = 1 + sum(sizes.total() for sizes in survey.projects.values()) // _VOCABULARY_SAMPLE_BYTES
+            pieces = learn_pieces(itertools.islice(survey.sources(survey.projects), 0, None, every), pieces)
+        return _encode(survey, folder, pieces, settings, jobs)
 
-    The trees are walked anew for each pass, so that no list of files is held in memory.
-    """
-    check_paths(paths)
-    projects: dict[Path, Counter[str]] = defaultdict(Counter)
-    count = 0
-    for project, source in by_project(paths):
-        projects[project][source.language] += min(source.path.stat().st_size, MAX_FILE_BYTES)
-        count += 1
+
+def _encode(survey: Survey, folder: Path, pieces: Sequence[bytes], settings: CorpusSettings, jobs: int) -> str:
+    projects = survey.projects
     held = hold_out(projects, settings.validation_share)
     covered = {language for project in held for language in +projects[project]}
-    if isinstance(pieces, int):
-        every = 1 + sum(sizes.total() for sizes in projects.values()) // _VOCABULARY_SAMPLE_BYTES
-        pieces = learn_pieces(itertools.islice(find_sources(paths), 0, None, every), pieces)
-
     held_sources: set[Source] = set()  # those on their way through the reader
 
     def sources() -> Iterator[Source]:
         """Held-out projects come first, so a copy of one of their files is dropped from training."""
-        for project, source in by_project(paths) if held else ():
-            if project in held:
-                held_sources.add(source)
-                yield source
-        yield from (source for project, source in by_project(paths) if project not in held)
+        for source in survey.sources(held):
+            held_sources.add(source)
+            yield source
+        yield from survey.sources(projects.keys() - held)
 
     reader, files = Reader(Vocabulary(pieces), settings.thinning, jobs), Counter[str]()
     period = math.ceil(1 / settings.validation_share) if settings.validation_share else 0
 
     def encoded() -> Iterator[tuple[Split, str, Ids]]:
-        for example in reader.read(tqdm(sources(), total=count, unit=" files", leave=False, disable=None)):
+        for example in reader.read(tqdm(sources(), total=survey.files, unit=" files", leave=False, disable=None)):
             files[language := example.source.language] += 1
             by_file = language not in covered and period and (files[language] - 2) % period == 0 and files[language] > 1
             yield "validation" if by_file or example.source in held_sources else "training", language, example.tokens

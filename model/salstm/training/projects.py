@@ -1,13 +1,16 @@
 """Which project a file belongs to, and which projects are held out."""
 
+import json
 import os
 import zlib
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import IO
 
-from salstm.training.examples import Source, find_sources
+from salstm.training.examples import Source, check_paths, find_sources
+from salstm.training.selection import MAX_FILE_BYTES
 
 _MARKERS = (
     ".git pyproject.toml setup.py PKG-INFO pom.xml build.gradle build.gradle.kts settings.gradle package.json "
@@ -15,18 +18,23 @@ _MARKERS = (
 )
 
 
-def by_project(paths: Sequence[Path]) -> Iterator[tuple[Path, Source]]:
-    """Each source with its project: the outermost folder in its path that has a build file or .git, else the path."""
+class Survey:
+    """One walk of the source trees. The list of files goes to `spool`, so that it takes no memory."""
 
-    @lru_cache(1024)
-    def marked(folder: Path, root: Path) -> Path | None:
-        outer = marked(folder.parent, root) if folder != root else None
-        return outer or (folder if any(os.path.exists(folder / name) for name in _MARKERS.split()) else None)
+    def __init__(self, paths: Sequence[Path], spool: IO[str]) -> None:
+        self.projects: dict[Path, Counter[str]] = defaultdict(Counter)  # their bytes, by language
+        self.files, self._spool = 0, spool
+        for project, (path, language) in _by_project(paths):
+            self.projects[project][language] += min(path.stat().st_size, MAX_FILE_BYTES)
+            self.files += 1
+            print(json.dumps([str(project), str(path), language]), file=spool)
 
-    for path in paths:
-        root = path.resolve() if path.is_dir() else path.resolve().parent
-        for source in find_sources([path]):
-            yield marked(source.path.parent, root) or root, source
+    def sources(self, projects: Iterable[Path]) -> Iterator[Source]:
+        wanted = set(map(str, projects))
+        self._spool.seek(0)
+        for project, path, language in map(json.loads, self._spool):
+            if project in wanted:
+                yield Source(Path(path), language)
 
 
 def hold_out(projects: Mapping[Path, Counter[str]], share: float) -> set[Path]:
@@ -47,3 +55,18 @@ def hold_out(projects: Mapping[Path, Counter[str]], share: float) -> set[Path]:
         if not all(held_bytes[language] for language in +projects[project]):
             take(project, 0.5)
     return held
+
+
+def _by_project(paths: Sequence[Path]) -> Iterator[tuple[Path, Source]]:
+    """Each source with its project: the outermost folder in its path that has a build file or .git, else the path."""
+
+    @lru_cache(1024)
+    def marked(folder: Path, root: Path) -> Path | None:
+        outer = marked(folder.parent, root) if folder != root else None
+        return outer or (folder if any(os.path.exists(folder / name) for name in _MARKERS.split()) else None)
+
+    check_paths(paths)
+    for path in paths:
+        root = path.resolve() if path.is_dir() else path.resolve().parent
+        for source in find_sources([path]):
+            yield marked(source.path.parent, root) or root, source
