@@ -1,0 +1,2 @@
+require('salstm') -- lua/salstm.lua leads Neovim to editor-clients/neovim
+require('salstm.editor')
