@@ -41,27 +41,40 @@ export class Installer {
     token.onCancellationRequested(() => {
       stop.abort();
     });
-    await this.run(await this.python(), ["-m", "venv", "--clear", this.environment], stop.signal);
-    const pip = ["-m", "pip", "install", "--disable-pip-version-check", "--no-input", await this.wheel()];
-    await this.run(inEnvironment(this.environment, "python"), pip, stop.signal);
-    await fs.writeFile(this.receipt, await this.digest());
-  }
-
-  private async python(): Promise<string> {
-    const chosen = pathSetting("python");
-    for (const python of chosen ? [chosen] : PYTHONS.flatMap((name) => onPath(name) ?? [])) {
+    // The newest Python often has no build of a dependency yet, so each is tried in turn.
+    let failure: unknown = new Error(
+      "It needs Python 3.11 or later. Install one, or name it in the setting salstm.python.",
+    );
+    for await (const python of this.pythons()) {
       try {
-        await this.run(python, ["-c", "import sys; sys.exit(sys.version_info < (3, 11))"]);
-        return python;
-      } catch {
-        this.log.info(`${python} is not Python 3.11 or later.`);
+        await this.run(python, ["-m", "venv", "--clear", this.environment], stop.signal);
+        const pip = ["-m", "pip", "install", "--disable-pip-version-check", "--no-input", await this.wheel()];
+        await this.run(inEnvironment(this.environment, "python"), pip, stop.signal);
+        await fs.writeFile(this.receipt, await this.digest());
+        return;
+      } catch (error) {
+        stop.signal.throwIfAborted();
+        failure = error;
       }
     }
-    throw new Error("It needs Python 3.11 or later. Install one, or give its path in the setting salstm.python.");
+    throw failure;
+  }
+
+  private async *pythons(): AsyncGenerator<string> {
+    const chosen = pathSetting("python");
+    const seen = new Set<string>();
+    for (const python of chosen ? [chosen] : PYTHONS.flatMap((name) => onPath(name) ?? [])) {
+      const script = "import sys; sys.exit(1) if sys.version_info < (3, 11) else print(sys.base_prefix, sys.version)";
+      const identity = await this.run(python, ["-c", script]).catch(() => "");
+      if (identity && !seen.has(identity)) {
+        seen.add(identity);
+        yield python;
+      }
+    }
   }
 
   /** With -I, no module comes from the current folder or PYTHONPATH. */
-  private async run(python: string, words: string[], signal?: AbortSignal): Promise<void> {
+  private async run(python: string, words: string[], signal?: AbortSignal): Promise<string> {
     this.log.info([python, "-I", ...words].join(" "));
     const done = promisify(execFile)(python, ["-I", ...words], { cwd: os.homedir(), signal });
     for (const stream of [done.child.stdout, done.child.stderr]) {
@@ -69,7 +82,7 @@ export class Installer {
         this.log.info(text.trimEnd());
       });
     }
-    await done;
+    return (await done).stdout;
   }
 
   private async wheel(): Promise<string> {

@@ -60,6 +60,15 @@ local function request_unless_late(request, place)
   end
 end
 
+--- Whether the user has deleted a part of the word that was asked about, which closes the menu.
+local function is_shortened(now)
+  local same_line = asked and asked.buffer == now.buffer and asked.row == now.row and asked.after == now.after
+  return same_line
+    and #now.before < #asked.before
+    and vim.startswith(asked.before, now.before)
+    and vim.fn.match(now.before, [[\k$]]) >= 0
+end
+
 local function ask(clients, context)
   prepare_completeopt()
   asked = cursor.get()
@@ -88,8 +97,7 @@ function M.on_change()
   local kinds = vim.lsp.protocol.CompletionTriggerKind
   local clients = vim.lsp.get_clients({ bufnr = 0, method = 'textDocument/completion' })
   if not character or not vim.endswith(now.before, character) then
-    local deleted = asked and #now.before < #asked.before and vim.fn.complete_info({ 'mode' }).mode == 'eval'
-    return deleted and ask(clients, { triggerKind = kinds.TriggerForIncompleteCompletions })
+    return is_shortened(now) and ask(clients, { triggerKind = kinds.TriggerForIncompleteCompletions })
   elseif is_word(character) then
     return ask(clients, { triggerKind = kinds.Invoked })
   end
