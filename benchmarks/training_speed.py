@@ -32,7 +32,9 @@ class PlainLSTM(nn.Module):
         self.lstm, self.output = nn.LSTM(width, width, batch_first=True), nn.Linear(width, width, bias=False)
 
     def forward(self, x: Tensor, sources: Tensor) -> Tensor:
-        projected: Tensor = self.output(self.lstm(x)[0])
+        with torch.autocast("cpu", enabled=False):  # its float32 kernel is the faster one
+            hidden = self.lstm(x)[0]
+        projected: Tensor = self.output(hidden)
         return projected
 
 

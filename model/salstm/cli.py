@@ -6,6 +6,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -26,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 'In a clone of salstm, run: pip install ".[train]"'
             )
         arguments.run(arguments)
-    except (SalstmError, OSError) as error:
+    except (SalstmError, OSError, BrokenExecutor) as error:
         print(f"salstm: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

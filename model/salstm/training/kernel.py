@@ -57,6 +57,16 @@ class _Recurrence(torch.autograd.Function):
 
 
 @triton.jit
+def _offsets(STEPS: tl.constexpr, HEADS: tl.constexpr, HEAD: tl.constexpr) -> tuple[tl.tensor, ...]:
+    """The sequence, head and units of this program; where its matrices and its first step lie."""
+    b, n = tl.program_id(0).to(tl.int64), tl.program_id(1)
+    d = tl.arange(0, HEAD)
+    tile = n * 4 * HEAD * HEAD + d[:, None] * HEAD + d[None, :]
+    one, four = (b * STEPS * HEADS + n) * HEAD + d, (b * STEPS * HEADS + n) * 4 * HEAD + d
+    return b, n, d, tile, one, four
+
+
+@triton.jit
 def _tanh(x: tl.tensor) -> tl.tensor:
     return 2 * tl.sigmoid(2 * x) - 1
 
@@ -115,11 +125,8 @@ def _forward(
     HEAD: tl.constexpr,
 ) -> None:
     """U is the recurrent matrix; WA, UA and BA are alpha's. The tensors after them are filled."""
-    b, n = tl.program_id(0).to(tl.int64), tl.program_id(1)
-    d = tl.arange(0, HEAD)
-    tile = n * 4 * HEAD * HEAD + d[:, None] * HEAD + d[None, :]
+    b, n, d, tile, one, four = _offsets(STEPS, HEADS, HEAD)
     ui, uf, ug, uo = _load4(U + tile, HEAD * HEAD)
-    one, four = (b * STEPS * HEADS + n) * HEAD + d, (b * STEPS * HEADS + n) * 4 * HEAD + d
     h, c = tl.zeros([HEAD], tl.float32), tl.zeros([HEAD], tl.float32)
     ni, nf, ng, no = _load4(X + four, HEAD)
     next_source = tl.load(SOURCES + b * STEPS)
@@ -177,11 +184,8 @@ def _backward(
     HEAD: tl.constexpr,
 ) -> None:
     """The weights come transposed. A POP adds its gradient to D_H and D_C at the position pushed."""
-    b, n = tl.program_id(0).to(tl.int64), tl.program_id(1)
-    d = tl.arange(0, HEAD)
-    tile = n * 4 * HEAD * HEAD + d[:, None] * HEAD + d[None, :]
+    b, _n, _d, tile, one, four = _offsets(STEPS, HEADS, HEAD)
     ui, uf, ug, uo = _load4(U + tile, HEAD * HEAD)
-    one, four = (b * STEPS * HEADS + n) * HEAD + d, (b * STEPS * HEADS + n) * 4 * HEAD + d
     dh, dc = tl.zeros([HEAD], tl.float32), tl.zeros([HEAD], tl.float32)
     ni, nf, ng, no = _load4(SUMS + four + (STEPS - 1) * HEADS * 4 * HEAD, HEAD)
     nc = tl.load(C_IN + one + (STEPS - 1) * HEADS * HEAD)
