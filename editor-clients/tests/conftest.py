@@ -4,9 +4,8 @@ import pytest
 
 pytest.register_assert_rewrite("editor")
 
-from sandbox import Sandbox  # noqa: E402
-
 from samples import SAMPLES, Sample  # noqa: E402
+from sandbox import Sandbox  # noqa: E402
 
 
 @pytest.fixture

@@ -5,10 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TypeVar
 
+from samples import CALL, WORDS, Sample
 from sandbox import Sandbox
 from waiting import eventually, until
-
-from samples import CALL, WORDS, Sample
 
 T = TypeVar("T")
 STAR = "★ "

@@ -1,12 +1,12 @@
 """Neovim in a terminal. Keys go in and the menu and ghost text come out through the terminal."""
 
 import pynvim
+
 from editor import GhostEditor, name_of
+from samples import Sample
 from sandbox import REPOSITORY, Sandbox, program
 from terminal import Terminal
 from waiting import until
-
-from samples import Sample
 
 KEYS = """
 vim.keymap.set('i', '<C-l>', '<Plug>(salstm-accept-line)')

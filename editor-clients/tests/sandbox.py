@@ -87,4 +87,4 @@ class Sandbox:
 
     def latest_items(self) -> list[dict]:
         """The server's latest list for the popup, in its order."""
-        return next((result["items"] for result in reversed(self.results()) if "items" in result), [])
+        return next((result["items"] for result in reversed(self.results()) if "isIncomplete" in result), [])

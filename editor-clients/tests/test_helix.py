@@ -5,12 +5,12 @@ import re
 from contextlib import closing
 
 import pytest
+
 from editor import Editor, name_of
+from samples import WORDS, Sample
 from sandbox import REPOSITORY, Sandbox, program
 from terminal import Terminal
 from waiting import until
-
-from samples import WORDS, Sample
 
 ALONE, WRAPPING = re.findall(r"```toml\n(.*?)```", (REPOSITORY / "docs/editors.md").read_text(), re.S)
 _PLAIN = "[editor]\ngutters = []\npopup-border = 'menu'\npreview-completion-insert = false\n"
@@ -69,6 +69,7 @@ def test_a_row_is_accepted(alone, sample):
 
 def test_wrapping_gives_one_list_without_doubles(sandbox, sample):
     languages = WRAPPING.replace('"c"', f'"{sample.language}"')
-    languages = languages.replace('["--", "clangd"]', json.dumps(["--", *sandbox.peer(sample.language)]))
+    arguments = json.dumps(["--", *sandbox.peer(sample.language)])
+    languages = languages.replace('["--", "clangd"]', f"{arguments}\ntimeout = 120")  # jdtls is slow to start
     with closing(Helix(sandbox, languages)) as editor:
         editor.expect_one_merged_list(sample)

@@ -4,11 +4,11 @@ import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
+
 from neovim_driver import ENABLE, KEYS, Neovim
+from samples import CALL, PYTHON, WORDS, C
 from sandbox import REPOSITORY, Sandbox
 from waiting import eventually, until
-
-from samples import CALL, PYTHON, WORDS, C
 
 # Low, so that the tests depend on the best line and not on how sure the model is of it.
 EAGER = "vim.lsp.config('salstm', { settings = { salstm = { ghostConfidence = 0.2 } } })\n"
@@ -118,12 +118,15 @@ def test_menu_does_not_flicker_with_two_servers(start, sandbox):
 
 
 def test_no_key_is_taken(start):
-    editor = start("vim.keymap.set('i', '<Tab>', 'TAB')\n" + EAGER + ENABLE)
+    editor = start(
+        "vim.keymap.set('i', '<Tab>', 'TAB')\n"
+        "vim.g.own = vim.tbl_map(function(map) return map.lhs end, vim.api.nvim_get_keymap('i'))\n" + EAGER + ENABLE
+    )
     editor.bring_up_ghost_text(PYTHON)
     editor.terminal.press("Tab")
     editor.expect_line("check_lTAB")
     maps = editor.api.api.get_keymap("i") + editor.api.current.buffer.api.get_keymap("i")
-    assert {key["lhs"] for key in maps if not key["lhs"].startswith("<Plug>")} == {"<Tab>", "<S-Tab>", "<C-U>", "<C-W>"}
+    assert {key["lhs"] for key in maps if not key["lhs"].startswith("<Plug>")} == set(editor.api.vars["own"])
 
 
 def test_the_menu_can_be_left_to_another_plugin(start):

@@ -3,13 +3,13 @@ import os
 import sys
 
 import pytest
-from editor import STAR, name_of
 from playwright.sync_api import expect, sync_playwright
+
+from editor import STAR, name_of
+from samples import CALL, JAVA, PYTHON, SAMPLES, WORDS, C
 from sandbox import Sandbox, program
 from vscode_driver import add_peer_extension, launch
 from waiting import eventually, until
-
-from samples import CALL, JAVA, PYTHON, SAMPLES, WORDS, C
 
 # Low, so that the tests depend on the best line and not on how sure the model is of it.
 EAGER = {"salstm.ghostConfidence": 0.2}

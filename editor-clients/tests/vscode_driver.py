@@ -7,12 +7,12 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from editor import GhostEditor, name_of
 from playwright.sync_api import Browser, Locator, Page, expect
+
+from editor import GhostEditor, name_of
+from samples import Sample
 from sandbox import REPOSITORY, TOOLS, Sandbox, kill_tree, program
 from waiting import eventually, until
-
-from samples import Sample
 
 EXTENSION = REPOSITORY / "editor-clients/vscode"
 _QUIET = {
