@@ -6,25 +6,28 @@ The candidates that get weighed depend on the scorers, so each run starts from t
 import argparse
 import random
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import torch
-from projects import TUNING
 from safetensors.numpy import save_file
-from sites import Visit, visits
 from torch import nn
 
+from projects import TUNING
 from salstm.runtime import Floats, Runtime
 from salstm_lsp.engine.cursor import Place
 from salstm_lsp.engine.drafts import END
 from salstm_lsp.engine.ranking import Ranker
 from salstm_lsp.engine.scorer import SCORERS
 from salstm_lsp.engine.steps import finish
+from sites import Visit, visits
 
 Example = tuple[Floats, int, float]  # the candidates' features, the right one's number (-1 for none), and a weight
 
 _KEYWORD_WEIGHT = 0.25  # people type keywords by habit, and look to the popup for names
-_SIZES = {"names": (64, 32), "pieces": (48, 24)}
+_BATCH = 64
+# Hidden layers and epochs, chosen by the loss on three tuning projects that were set aside. More of either overfits.
+_SHAPES = {"names": ((64, 32), 6), "pieces": ((48, 24), 14)}
 
 
 def name_examples(visit: Visit, dice: random.Random) -> Iterator[Example]:
@@ -36,10 +39,10 @@ def name_examples(visit: Visit, dice: random.Random) -> Iterator[Example]:
     for length in sorted({0, 1, 2, *([dice.randint(2, len(visit.word))] if dice.random() < 0.5 else [])}):
         typed = visit.word[:length].encode()
         weight = _KEYWORD_WEIGHT if visit.word in visit.document.language.keywords and typed != word else 1
-        ranker, stages = Ranker(site, typed, completer.name_scorer), []
+        ranker, stages = Ranker(site, completer.facts(site), typed, completer.name_scorer), []
         for _ in ranker.rank(*finish(completer.word_row(site)), completer.pieces):
             words = ranker.search.words
-            stages.append((ranker.features(), words.index(word) if word in words else -1))
+            stages.append((ranker.features, words.index(word) if word in words else -1))
         yield *stages[-1], weight
         if len(stages) > 1 and dice.random() < 0.4:
             yield *stages[0], weight
@@ -64,29 +67,22 @@ def piece_examples(visit: Visit, dice: random.Random) -> Iterator[Example]:
         draft = decoder.drafter.extend(draft, piece, max(float(features[pieces.index(piece), 0]), 0.3))
 
 
-def fit(examples: list[Example], sizes: tuple[int, ...], epochs: int) -> nn.Sequential:
+def fit(examples: list[Example], sizes: tuple[int, ...], epochs: int) -> list[nn.Linear]:
     torch.manual_seed(0)
     examples = [example for example in examples if len(example[0])]
-    widths = [examples[0][0].shape[1], *sizes]
-    hidden = [part for pair in zip(widths, widths[1:], strict=False) for part in (nn.Linear(*pair), nn.ReLU())]
-    network = nn.Sequential(*hidden, nn.Linear(widths[-1], 1))
-    split = len(examples) // 10
-    order = np.random.default_rng(0).permutation(len(examples) // 100 + 1).tolist()  # by runs, which share a file
-    examples = [example for run in order for example in examples[100 * run : 100 * run + 100]]
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
-    steps = epochs * ((len(examples) - split) // 64)
+    layers = [nn.Linear(*pair) for pair in pairwise([examples[0][0].shape[1], *sizes, 1])]
+    network = nn.Sequential(*(part for layer in layers[:-1] for part in (layer, nn.ReLU())), layers[-1])
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.25)
+    steps, dice = epochs * len(examples) // _BATCH, random.Random(0)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.008, total_steps=steps, pct_start=0.1)
-    dice, training = random.Random(0), examples[split:]
     for _ in range(steps):
-        loss, _ = _judge(network, dice.sample(training, 64))
         optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        _judge(network, dice.sample(examples, _BATCH))[0].backward()
         optimizer.step()
         schedule.step()
-    for title, part in ("fitted", training[:split]), ("set aside", examples[:split]):
-        loss, right = _judge(network, part)
-        print(f"{title}: loss {loss.item():.4f}, first choice right {right:.4f}, {len(part)} examples")
-    return network
+    loss, right = _judge(network, examples[::5])
+    print(f"{len(examples)} examples: loss {loss.item():.3f}, first choice right {right:.1%}")
+    return layers
 
 
 def _judge(network: nn.Sequential, batch: list[Example]) -> tuple[torch.Tensor, float]:
@@ -102,9 +98,8 @@ def _judge(network: nn.Sequential, batch: list[Example]) -> tuple[torch.Tensor, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sites", type=int, default=600, help="for each project (default 600)")
-    parser.add_argument("--epochs", type=int, default=12)
-    parser.add_argument("--seed", type=int, default=7)
+    parser.add_argument("--sites", type=int, default=560, help="for each project (default 560)")
+    parser.add_argument("--seed", type=int, default=3)
     args = parser.parse_args()
     runtime, dice = Runtime(), random.Random(args.seed)
     examples: dict[str, list[Example]] = {"names": [], "pieces": []}
@@ -113,12 +108,9 @@ def main() -> None:
             examples["names"] += name_examples(visit, dice)
             examples["pieces"] += piece_examples(visit, dice)
         print(project.name, {name: len(found) for name, found in examples.items()}, flush=True)
-    import pickle
-
-    pickle.dump(examples, open(f"/tmp/examples{args.seed}.pkl", "wb"))  # TEMP
-    weights = {}
-    for name, sizes in _SIZES.items():
-        for number, layer in enumerate(list(fit(examples[name], sizes, args.epochs))[::2]):
+    weights: dict[str, Floats] = {}
+    for name, shape in _SHAPES.items():
+        for number, layer in enumerate(fit(examples[name], *shape)):
             weights |= {f"{name}.{number}.{key}": value.numpy() for key, value in layer.state_dict().items()}
     save_file(weights, SCORERS, {"format": "salstm-scorers", "version": "1"})
 

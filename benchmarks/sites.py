@@ -7,7 +7,6 @@ from unittest import mock
 
 import typist
 from projects import Project
-
 from salstm.languages import LANGUAGES
 from salstm.runtime import Runtime
 from salstm_lsp.engine.document import Document
@@ -47,5 +46,5 @@ def visits(runtime: Runtime, project: Project, count: int, seed: int, *, varied:
             window = finish(engine.completer.site(document, line, before, "")).window
             finish(engine.completer.reading.make_exact(document, window))
             yield Visit(engine, document, line, before, site.word, text[site.start :].partition("\n")[0].rstrip())
-        document.set_lines(text.split("\n"))
         engine.close(document)
+        engine.finish_work()

@@ -24,7 +24,7 @@ class Inventory:
     def remove_product(self, product: Product) -> None:
         if product.name not in self.products:
             raise ValueError(f"{product.name} is not listed")
-        del 
+        del self.products[product.name]
 
     def total_value(self) -> float:
         total = 0.0

@@ -10,7 +10,10 @@ QUOTES = {b'"': 22, b"'": 24, b'"""': 26, b"'''": 28}
 COMMENT = 30
 
 SPELLING = {
-    **{BLOCK: b"", BLOCK + 1: b"", COMMENT: b"", COMMENT + 1: b""},
+    BLOCK: b"",
+    BLOCK + 1: b"",
+    COMMENT: b"",
+    COMMENT + 1: b"",
     **{PAREN + offset: bytes([bracket]) for offset, bracket in enumerate(b"()[]{}")},
     **{mark + closes: quote for quote, mark in QUOTES.items() for closes in (0, 1)},
 }

@@ -51,6 +51,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self._parents) - 1
 
+    @property
+    def room(self) -> int:
+        """How many more rows fit."""
+        return len(self._states) - len(self._parents)
+
     def resume(self, kept: int, more: Iterable[Floats], start: Checkpoint | None) -> None:
         """Drop all rows. New ones attend to the first `kept` tokens of the memory and to `more`, from `export`."""
         for part in more:

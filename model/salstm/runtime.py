@@ -50,7 +50,7 @@ def _session(graph: bytes, weights: Weights) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a second thread gains nothing on so few rows, and spins while it waits
     options.log_severity_level = 3
-    options.enable_mem_pattern = False  # shapes differ from call to call
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # shapes vary; these would only hold memory
     # Processors without VNNI add pairs of signed int8 products in 16 bits, which overflows; this avoids that kernel.
     options.add_session_config_entry("session.x64quantprecision", "1")
     names = sorted(
@@ -83,13 +83,15 @@ class Cell:
         self._update(gates + _times(h, self._recurrent), before[1], after)
 
     def _merge(self, popped: Floats, h: Floats, scratch: Floats) -> Floats:
+        merged: Floats = scratch[0]
         if self._alpha == "max_pooling":
-            merged: Floats = np.maximum(h, popped[0])
-            return merged
-        gates = _times(h, self._alpha_input) + _times(popped[0], self._alpha_recurrent) + self._alpha_bias
-        if self._alpha == "summarization":
-            self._update(gates, popped[1], scratch)
-        merged = scratch[0] if self._alpha == "summarization" else gates[0]
+            np.maximum(h, popped[0], out=merged)
+        else:
+            gates = _times(h, self._alpha_input) + _times(popped[0], self._alpha_recurrent) + self._alpha_bias
+            if self._alpha == "summarization":
+                self._update(gates, popped[1], scratch)
+            else:
+                merged[:] = gates[0]
         return merged
 
     def _update(self, gates: Floats, c: Floats, after: Floats) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
+from pathspec import GitIgnoreSpec, Pattern
 
 from salstm.languages import Language, language_of
 
@@ -52,11 +52,11 @@ class SourceTree:
             yield folder, None
             folders[:] = sorted(child for child in folders if self._wants_folder(folder / child))
             for file in sorted(files):
-                if (language := language_of(path := folder / file)) and self._wants_file(path):
+                if (language := language_of(path := folder / file)) and os.path.isfile(path) and self._wants_file(path):
                     yield path, language
 
     def __contains__(self, path: Path) -> bool:
-        """Whether a walk would reach this file or folder."""
+        """Whether a walk would reach this file or folder, were it there."""
         if self.root not in path.parents:
             return False
         between = (folder for folder in path.parents if self.root in folder.parents)
@@ -64,7 +64,7 @@ class SourceTree:
         return wanted and all(map(self._wants_folder, between))
 
     def _wants_file(self, path: Path) -> bool:
-        return os.path.isfile(path) and not os.path.islink(path) and not self._is_ignored(path, "")
+        return not os.path.islink(path) and not self._is_ignored(path, "")
 
     def _wants_folder(self, folder: Path) -> bool:
         if folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or os.path.islink(folder):
@@ -97,7 +97,7 @@ class SourceTree:
 
 def _spec(lines: Iterable[str]) -> GitIgnoreSpec:
     """Like git, pass over patterns that make no sense."""
-    patterns = []
+    patterns: list[Pattern] = []
     for line in lines:
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns

@@ -38,6 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from salstm_lsp.protocol.server import serve
 
     serve(settings, wrapped)
+    return 0
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -21,7 +21,8 @@ class Settings:
         """These settings with those that a client gave, and what was wrong with any of them."""
         if not isinstance(given, Mapping):
             return self, [] if given in (None, []) else ["The settings must be an object."]
-        changes, problems = {}, []
+        changes: dict[str, Any] = {}
+        problems = []
         for key, value in given.items():
             if key not in _RULES:
                 problems.append(f"There is no setting `{key}`; there are {', '.join(_RULES)}.")

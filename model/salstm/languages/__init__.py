@@ -14,4 +14,4 @@ _BY_SUFFIX = {suffix: language for language in LANGUAGES.values() for suffix in 
 
 
 def language_of(path: PurePath) -> Language | None:
-    return _BY_SUFFIX.get(path.suffix)
+    return _BY_SUFFIX.get(path.suffix if path.suffix in (".C", ".H") else path.suffix.lower())  # those two are C++

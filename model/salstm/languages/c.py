@@ -26,7 +26,8 @@ C = Language(
     suffixes=(".c", ".h"),
     grammar="tree_sitter_c",
     literals=rb"""(?=[/#"'])(?:(?P<line>//)|(?P<block>/\*)|(?P<quote>["'])"""
-    rb"|#[ \t]*(?:(?P<macro>define[ \t]+\w+(?:\([^()\n]*\))?|undef\b)|(?P<message>(?:pragma|error|warning|line)\b)))",
+    rb"|#[ \t]*(?:(?P<macro>define[ \t]+\w+(?:\((?:[^()\n\\]|\\\n)*+\)?)?|undef\b)"
+    rb"|(?P<message>(?:pragma|error|warning|line)\b)))",
     indented=False,
     keywords=words(
         """auto bool break case char const continue default do double else enum extern false float for goto if inline

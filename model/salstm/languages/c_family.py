@@ -12,4 +12,7 @@ SWITCH = "switch (${1:value}) {\ncase ${2:first}:\n\t$0\n\tbreak;\n}"
 ENDINGS = b"", b";", b" x;", b" {}", b" x() {}", b"();", b"(x);", b" : x;", b":"
 
 # After a type: a word that is no such keyword, or the end of type arguments or of an array type.
-DECLARATION = rb"(?:\b(?!(?:return|else|case|new|throws?|goto|extends|implements|instanceof|import|struct)\b)\w+|\w>+|\x12\x13) \**\Z"
+DECLARATION = (
+    rb"(?:\b(?!(?:return|else|case|new|throws?|goto|extends|implements|instanceof|import|struct)\b)\w+"
+    rb"|\w>+|\x12\x13) \**\Z"
+)

@@ -27,7 +27,7 @@ class Background:
 
     def opened(self, document: Document) -> None:
         self._documents[document] = None
-        self._focus, self._cursor = document, None
+        self._focus, self._cursor, self._pause_ends = document, None, 0.0
 
     def closed(self, document: Document) -> None:
         self._documents.pop(document, None)

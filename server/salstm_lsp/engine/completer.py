@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from salstm.stream import unmark
 from salstm_lsp.engine.cursor import Place
 from salstm_lsp.engine.decoding import Decoder
 from salstm_lsp.engine.document import Document
+from salstm_lsp.engine.facts import Facts
 from salstm_lsp.engine.imports import offer_at
 from salstm_lsp.engine.lexicon import Lexicon
 from salstm_lsp.engine.pieces import Pieces, is_word_piece
@@ -35,6 +37,7 @@ class Completer:
         self.pieces = Pieces(runtime.vocabulary.pieces)
         self.name_scorer, self.piece_scorer = load_scorers()
         self._runtime, self._lexicon, self._workspace = runtime, lexicon, workspace
+        self.facts = lru_cache(_KEPT_SITES)(Facts)
         self._around: tuple[Hashable, Surroundings] | None = None
         self._sites: OrderedDict[tuple[str, str], Site] = OrderedDict()  # on the line of `_around`
 
@@ -42,6 +45,7 @@ class Completer:
         """Drop the answers that are kept, because better ones are now to be had."""
         self._around = None
         self._sites.clear()
+        self.facts.cache_clear()
 
     def site(self, document: Document, line: int, before: str, after: str) -> Steps[Site]:
         """The site of a word that stands between `before` and `after`, which need not be what the line now holds."""
@@ -71,7 +75,7 @@ class Completer:
             return
         rows, row = yield from self.word_row(site)
         yield None
-        for ranking in Ranker(site, typed, self.name_scorer, foreign).rank(rows, row, self.pieces):
+        for ranking in Ranker(site, self.facts(site), typed, self.name_scorer, foreign).rank(rows, row, self.pieces):
             yield ranking
         if not foreign:
             site.rankings[typed] = ranking
@@ -101,7 +105,9 @@ class Completer:
         """What the user is likely to type next that would lead to the start of another word."""
         before, lines = site.place.before, site.around.document.lines
         if not typed and not before.strip():
-            above = next((text for text in lines[site.around.line - 1 :: -1][:50] if text.strip()), "")
+            above = next(
+                (text for text in reversed(lines[max(0, site.around.line - 50) : site.around.line]) if text.strip()), ""
+            )
             usual = above[: len(above) - len(above.lstrip())]
             return ["\t" if usual.startswith("\t") else " " * (4 - len(before) % 4)]
         encode, texts = self._runtime.vocabulary.encode_atom, self.pieces.texts

@@ -13,6 +13,7 @@ from salstm_lsp.engine.passages import marked_lines, text_of
 MAX_NESTING = 200
 _WORD = re.compile(r"\w*")
 _AFTER_NUMBER = re.compile(r"(?<![\w.])\d\w*\.\Z")
+_AFTER_SELF = re.compile(rb"\b(?:self|this|cls)(?:\.|->)\Z")
 _OPEN_QUOTE = b"\x16", b"\x18"
 
 
@@ -48,6 +49,7 @@ class Place:
     in_prose: bool  # in a string or a comment
     after_number: bool
     member: bool
+    own_member: bool  # after self. or this.
     declaring: bool
 
     @classmethod
@@ -74,6 +76,7 @@ class Place:
             in_prose=nesting.in_literal or ending.endswith(_OPEN_QUOTE),  # in a macro only the latter can tell
             after_number=bool(_AFTER_NUMBER.search(before[-80:])),
             member=ending.endswith(language.member_operators) and not ending.endswith(b".."),
+            own_member=bool(_AFTER_SELF.search(ending[-8:])),
             declaring=bool(re.search(language.declaration, ending.rpartition(b"\n")[2])),
         )
 

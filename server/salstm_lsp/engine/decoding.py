@@ -51,8 +51,8 @@ class Decoder:
         self.start = draft
 
     def decode(self, draft: Draft, floor: float) -> Iterator[Choice]:
-        """The choices along the likeliest way on from `draft`, until the line ends or its chance falls below `floor`."""
-        while draft.confidence >= floor and len(draft.path) < MAX_PIECES:
+        """The choices along the likeliest way from `draft`, until the line ends or its chance falls below `floor`."""
+        while draft.confidence >= floor and len(draft.path) < MAX_PIECES <= self._rows.room:
             pieces, features = self.options(draft)
             if not pieces:
                 return
@@ -77,10 +77,8 @@ class Decoder:
             .T.reshape(7, -1)
             .tolist()
         )
-        tables, setting = (
-            [],
-            [bool(named), bool(draft.word), bool(draft.pending), draft.literals > 0, float(model.max())],
-        )
+        tables: list[Floats] = []
+        setting = [bool(named), bool(draft.word), bool(draft.pending), draft.literals > 0, float(model.max())]
         for found, following in self.drafter.followers(draft):
             same, table = following == np.array(pieces)[:, None], found.table[:-1]
             shares = same @ table[:, :LIKENESS] / (table[following >= 0, :LIKENESS].sum(0) + 0.1)
@@ -105,8 +103,7 @@ class Decoder:
         ending = shares[self._pieces.line_ends].sum()
         shares[self._pieces.line_ends] = shares[self._pieces.unspeakable] = 0
         shares[END] = ending
-        normalized: Floats = shares / max(shares.sum(), np.float32(1e-30))
-        return normalized
+        return np.asarray(shares / max(shares.sum(), np.float32(1e-30)), np.float32)
 
     def _named(self, draft: Draft) -> dict[int, float]:
         """The popup's probability for each next piece, while the draft is in the word at the cursor."""

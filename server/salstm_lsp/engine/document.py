@@ -1,7 +1,7 @@
 """An open document: its lines, and its passages, which are lexed again only where an edit reached."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -38,6 +38,7 @@ class Document:
         self, language: Language, path: Path | None, lines: Sequence[str], vocabulary: Vocabulary, lexicon: Lexicon
     ) -> None:
         self.language, self.path = language, path
+        self.key: Hashable = path or self  # in the project's index
         self.header = header(language, path.as_posix() if path else "")
         self.lines = list(lines)
         self.syntax = LiveTree(language)

@@ -36,7 +36,8 @@ class Drafter:
         self._followers = {sources.context().tobytes(): first}
 
     def extend(self, draft: Draft, piece: int, chance: float = 1.0) -> Draft:
-        text, word, opened, literals = self._pieces[piece], (), draft.opened, draft.literals
+        text, opened, literals = self._pieces[piece], draft.opened, draft.literals
+        word: Path = ()
         token: bytes | None = text
         spaced = draft.after_word and is_word_piece(text)
         if is_word_piece(text):

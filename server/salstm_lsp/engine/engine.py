@@ -53,9 +53,7 @@ class Engine:
         return document
 
     def close(self, document: Document) -> None:
-        if document.path and self.workspace.open.get(document.path) is document:
-            del self.workspace.open[document.path]
-            self.workspace.changed([document.path])
+        self.workspace.close(document)
         self.background.closed(document)
         self.completer.reading.forget(document)
         self.completer.forget()
@@ -88,7 +86,7 @@ class Engine:
             if time.monotonic() > cursor.deadline:
                 break
         if ranking is None:
-            ranking = rank_without_model(site, typed)
+            ranking = rank_without_model(site, self.completer.facts(site), typed)
         items = name_items(site, ranking[:limit])
         if snippets and site.place.starts_statement and not site.after.strip() and word.end == word.cursor:
             items += snippet_items(site, within(self.completer.nodes(site), cursor.deadline) or [], word.typed)

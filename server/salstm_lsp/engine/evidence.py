@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from salstm.runtime import Floats
 from salstm_lsp.engine.index import CONTEXT, PADDING, Index
-from salstm_lsp.engine.lexicon import UNKNOWN, Lexicon, Tokens
+from salstm_lsp.engine.lexicon import UNKNOWN, Lexicon, Tokens, distinct
 
 _RUNS = 1, 2, 3, 5, 8  # of tokens in common, just before the cursor
 _ALIGNED = (1.6 * 0.87 ** np.arange(CONTEXT)[::-1]).astype(np.float32)  # what a token in common at each place counts
@@ -16,7 +16,7 @@ _SHARED_NAME = 0.45  # and what a name in common counts at any place
 _MAX_ROWS = 3000
 _ROW = np.arange(CONTEXT + 1)
 
-SHARE, LIKENESS = len(_RUNS), len(_RUNS) + 1  # columns
+RUN_OF_THREE, SHARE, LIKENESS = _RUNS.index(3), len(_RUNS), len(_RUNS) + 1  # columns
 COLUMNS = len(_RUNS) + 3
 
 
@@ -34,8 +34,8 @@ class Followers:
         in_context[context] = lexicon.is_name[context]
         likeness = same @ _ALIGNED + _SHARED_NAME * np.count_nonzero(in_context[before], 1)
         runs = np.argmin(same[:, ::-1], 1) + CONTEXT * same.all(1)
-        self.tokens, which = np.unique(rows[:, CONTEXT], return_inverse=True)
-        size = len(self.tokens)
+        self.tokens = distinct(rows[:, CONTEXT])
+        size, which = len(self.tokens), self.tokens.searchsorted(rows[:, CONTEXT])
         self.table = np.zeros((size + 1, COLUMNS), np.float32)  # the last row is for tokens that never followed
         lengths = np.searchsorted(_RUNS, runs, "right")
         counts = np.bincount(which * (len(_RUNS) + 1) + lengths, minlength=size * (len(_RUNS) + 1))
@@ -51,6 +51,9 @@ class Followers:
 
     def of(self, tokens: Tokens) -> Floats:
         return self.table[locate(self.tokens, tokens)]
+
+    def column(self, column: int, tokens: Tokens) -> Floats:
+        return self.table[:, column].take(locate(self.tokens, tokens))
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Mentions:
     def __init__(self, tokens: Tokens, cursor: int, lexicon: Lexicon) -> None:
         places = np.flatnonzero(lexicon.is_name[tokens])
         names, split = tokens[places], places.searchsorted(cursor)
-        self.tokens = np.unique(names)
+        self.tokens = distinct(names)
         size, slots = len(self.tokens), np.empty(len(lexicon.is_name), np.int32)
         slots[self.tokens] = np.arange(size)
         which, nearness = slots[names], 1 - np.log1p(np.abs(places - cursor), dtype=np.float32) / 14
@@ -97,6 +100,11 @@ class Mentions:
 
     def of(self, tokens: Tokens) -> Floats:
         return self.table[locate(self.tokens, tokens)]
+
+    def nearness(self, tokens: Tokens) -> Floats:
+        places = locate(self.tokens, tokens)
+        nearness: Floats = np.maximum(self.table[places, 1], self.table[places, 3])
+        return nearness
 
 
 def locate(ordered: Tokens, tokens: Tokens) -> NDArray[np.intp]:
@@ -120,4 +128,4 @@ def _rows_after(tokens: Tokens, context: Tokens, limit: int) -> Tokens:
         alike = tokens[places + (CONTEXT - back)] == context[-back]
         places = places[alike | (np.arange(len(places)) % (1 + 2 * len(places) // limit) == 0)]
     rows: Tokens = tokens.take(places[:: 1 + len(places) // (2 * limit), None] + _ROW)
-    return rows[rows[:, CONTEXT] != UNKNOWN]
+    return rows.compress(rows[:, CONTEXT] != UNKNOWN, 0)

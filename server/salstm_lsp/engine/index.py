@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from salstm_lsp.engine.kinds import Kinds
-from salstm_lsp.engine.lexicon import TOKEN_BITS, Lexicon, Tokens, grown
+from salstm_lsp.engine.lexicon import TOKEN_BITS, Lexicon, Tokens, distinct, grown
 
 CONTEXT = 16  # the tokens before a place that are compared
 PADDING: Tokens = np.zeros(CONTEXT, np.int32)
@@ -68,7 +68,7 @@ class Index:
         if key in self._files and np.array_equal(self._files[key].tokens, tokens):
             return
         self.remove(key)
-        names = np.unique(tokens)
+        names = distinct(tokens)
         file = self._files[key] = self._pending[key] = _File(tokens, names[self._lexicon.is_name[names]])
         self._file_counts[file.names] += 1
         self.size += len(tokens)
@@ -113,8 +113,9 @@ class Index:
             counts[file.names] -= 1
         return counts
 
-    def kinds(self, token: int) -> int:
-        return int(self._kinds[token]) if token < len(self._kinds) else 0
+    def kinds(self, tokens: Tokens) -> NDArray[np.uint16]:
+        self._grow()
+        return self._kinds[tokens]
 
     def followers(self, context: Tokens, without: Hashable, limit: int) -> Tokens:
         """Rows of CONTEXT tokens and the one that followed, from places whose last tokens are those of `context`.

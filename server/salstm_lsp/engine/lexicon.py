@@ -61,7 +61,7 @@ class Lexicon:
         if not typed:
             return fits.copy()
         key, mask = _key(fold(typed)), _key(b"\xff" * len(typed))
-        near = self._beginnings[tokens] & mask == key
+        near: NDArray[np.bool_] = self._beginnings[tokens] & mask == key
         if len(typed) > 1:
             near |= self._initials[tokens] & mask == key
         near &= fits
@@ -69,6 +69,13 @@ class Lexicon:
             numbers = np.flatnonzero(near) if isinstance(tokens, slice) else tokens[near]
             near[near] = [fits_typed(self.texts[number], typed) for number in numbers.tolist()]
         return near
+
+    def loosely_fitting(self, tokens: Tokens, typed: bytes) -> Tokens:
+        """Those for which `fits_typed` holds. It is too slow for a whole project's names."""
+        if len(typed) < 3:
+            return tokens[self.fitting(tokens, typed)]
+        tokens = tokens[self.fitting(tokens, typed[:1]) | self.fitting(tokens, typed)]
+        return tokens[np.array([fits_typed(self.texts[token], typed) for token in tokens.tolist()], np.bool_)]
 
     def _pieces(self, token: int) -> tuple[int, ...]:
         return tuple(self._vocabulary.encode_atom(self.texts[token]))
@@ -91,6 +98,12 @@ class Lexicon:
         return token
 
 
+def distinct(tokens: Tokens) -> Tokens:
+    """Sorted. `np.unique` goes through a hash table, which takes several times as long."""
+    ordered = np.sort(tokens)
+    return np.concatenate([ordered[:1], ordered[1:].compress(ordered[1:] != ordered[:-1])])
+
+
 def grown(column: NDArray[Any], size: int) -> NDArray[Any]:
     """`column`, padded with zeros if it is shorter than `size`."""
     return column if len(column) >= size else np.pad(column, (0, max(size - len(column), len(column))))
@@ -110,7 +123,16 @@ def initials(name: bytes) -> bytes:
 
 
 def fits_typed(name: bytes, typed: bytes) -> bool:
-    return fold(name).startswith(fold(typed)) or (len(typed) > 1 and initials(name).startswith(typed.lower()))
+    """Whether `typed` begins the name in either case, or is made of the beginnings of its words: `gun`, `getun`."""
+    if fold(name).startswith(fold(typed)) or (len(typed) > 1 and initials(name).startswith(typed.lower())):
+        return True
+    return 2 < len(typed) <= _KEY_BYTES and name[:1].lower() == typed[:1].lower() and bool(_humps(typed).match(name))
+
+
+@lru_cache(16)
+def _humps(typed: bytes) -> re.Pattern[bytes]:
+    letters = [b"(?i:%s)" % re.escape(bytes([letter])) for letter in typed]
+    return re.compile(rb"(?:(?:[a-z0-9]*+|[A-Z0-9]*+)(?:_|(?<=[a-z0-9])(?=[A-Z])))?".join(letters))
 
 
 def _key(text: bytes) -> np.uint64:

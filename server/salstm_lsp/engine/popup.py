@@ -60,7 +60,7 @@ def path_items(site: Site, offer: Offer, typed: str) -> list[Item]:
     around = site.around
     names = [name for name in offer.kinds if name.decode().lower().startswith(typed.lower())]
     above = "\n".join(around.document.lines[: around.line][-200:]).encode(errors="replace")
-    counts = around.file_counts.take(around.lexicon.find_all(name.partition(b".")[0] for name in names), mode="clip")
+    counts = around.files_with(around.lexicon.find_all(name.partition(b".")[0] for name in names))
     order = sorted(zip(names, counts.tolist(), strict=True), key=lambda pair: (pair[0] in above, -pair[1], pair[0]))
     return [Item(name.decode(), Kind(offer.kinds[name]), 0.0) for name, _ in order]
 

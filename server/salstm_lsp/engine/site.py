@@ -33,15 +33,20 @@ class Surroundings:
         self.below: Tokens = np.concatenate(document.tokens_below(line))
         near = lexicon.tokenize(text_of(document.lines[document.edge(passages)[0] : line]), document.language)
         names = Mentions(np.concatenate([self.above, near, self.below]), len(self.above) + len(near), lexicon)
-        weights = names.table[:-1, [1, 3]].max(1).astype(np.float64) ** 3
-        self.related = join(index.related(names.tokens, weights, document.path, _RELATED_TOKENS))
+        weights = names.nearness(names.tokens).astype(np.float64) ** 3
+        self.related = join(index.related(names.tokens, weights, document.key, _RELATED_TOKENS))
         self.related_names = Mentions(self.related, 0, lexicon)
-        self.file_counts: NDArray[np.int32] = index.file_counts(document.path)
+        self.file_counts: NDArray[np.int32] = index.file_counts(document.key)
         self.library = library(document.language)
         self.library_tokens = _library_tokens(document.language, lexicon)
 
+    def files_with(self, tokens: Tokens) -> NDArray[np.int32]:
+        """In how many other files of the project each name stands."""
+        counts: NDArray[np.int32] = self.file_counts.take(tokens, mode="clip") * (tokens < len(self.file_counts))
+        return counts
 
-@dataclass
+
+@dataclass(eq=False)
 class Site:
     around: Surroundings
     place: Place
@@ -60,7 +65,7 @@ class Site:
         rest = lexicon.tokenize(clean(self.after), around.document.language)
         tokens = np.concatenate([around.above, here, [UNKNOWN], rest, around.below], dtype=np.int32)
         return Sources(
-            tokens, len(around.above) + len(here), around.related, around.index, around.document.path, lexicon
+            tokens, len(around.above) + len(here), around.related, around.index, around.document.key, lexicon
         )
 
     @cached_property
@@ -87,8 +92,8 @@ class Site:
         return offered or bool(self.around.library.get(name, 0) & (MEMBER_ONLY if member else ~MEMBER_ONLY))
 
     def in_project(self, name: bytes) -> bool:
-        token, counts = self.around.lexicon.find(name), self.around.file_counts
-        return bool(token < len(counts) and counts[token]) or token in self._mentioned
+        token = self.around.lexicon.find(name)
+        return token in self._mentioned or bool(self.around.files_with(np.array([token]))[0])
 
     @cached_property
     def _mentioned(self) -> set[int]:
@@ -98,11 +103,10 @@ class Site:
         around, tokens, member = self.around, self.sources.document, self.place.member
         called = set(tokens[:-1][tokens[1:] == (around.lexicon.find(_CALL) or -1)].tolist())
         tables = self.offer.kinds if self.offer else {}, around.document.syntax.outline.kinds
-        kinds = []
-        for name in names:
-            token, builtin = around.lexicon.find(name), around.library.get(name, 0)
-            builtin &= MEMBER_ONLY if member else ~MEMBER_ONLY
-            known = tables[0].get(name) or tables[1].get(name) or builtin or around.index.kinds(token)
+        kinds, numbers = [], around.lexicon.find_all(names)
+        for name, token, elsewhere in zip(names, numbers.tolist(), around.index.kinds(numbers).tolist(), strict=True):
+            builtin = around.library.get(name, 0) & (MEMBER_ONLY if member else ~MEMBER_ONLY)
+            known = tables[0].get(name) or tables[1].get(name) or builtin or elsewhere
             kinds.append(choose_kind(name, known, member=member, called=token in called))
         return kinds
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import stat
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -42,6 +43,7 @@ class Workspace:
         self._trees: list[SourceTree] = []
         self._exclude: Sequence[str] = ()
         self._files: dict[Path, tuple[Language, Stamp]] = {}
+        self._walked: set[Path] = set()  # folders
         self._to_walk: list[tuple[SourceTree, Path]] = []
         self._to_read: dict[Path, Language] = {}
         self._chores: Iterator[None] | None = None
@@ -68,26 +70,36 @@ class Workspace:
         self._to_walk = [(tree, tree.root) for tree in self._trees]
         self._surveying = bool(self._trees)
         self._to_read.clear()
+        self._walked.clear()
         self._drop([path for path in self._files if not any(path.is_relative_to(folder) for folder in self.folders)])
 
     def changed(self, paths: Iterable[Path]) -> None:
         """These files or folders were made, changed or deleted on disk."""
         for path in paths:
-            if path.name == ".gitignore":
+            if path.name == ".gitignore" and path.parent in self._walked:
                 self.configure(self.folders, self._exclude)
+            elif path in self._walked or os.path.isdir(path):
+                self._to_walk += [(tree, path) for tree in self._trees if path in tree]
             elif language := language_of(path):
                 self._to_read[path] = language
-            else:
-                self._to_walk += [
-                    (tree, path) for tree in self._trees if tree.root in path.parents and not os.path.isfile(path)
-                ]
 
     def learn(self, document: Document) -> None:
-        """Index an open document as it now stands, unless it is one that the walk leaves out."""
+        """Index an open document as it now stands, unless it is in a folder whose rules leave it out."""
         path = document.path
-        if path and language_of(path) and self._wants(path) and not is_generated("\n".join(document.lines[:30])):
-            self.indexes[document.language].put(path, document.tokens(), document.syntax.outline.kinds)
+        inside = path and any(path.is_relative_to(folder) for folder in self.folders)
+        if (path and inside and not self._wants(path)) or is_generated("\n".join(document.lines[:30])):
+            return
+        self.indexes[document.language].put(document.key, document.tokens(), document.syntax.outline.kinds)
+        if path and inside:
             self._files[path] = document.language, None
+
+    def close(self, document: Document) -> None:
+        """What is on disk counts again."""
+        self.indexes[document.language].remove(document.key)
+        if document.path and self.open.get(document.path) is document:
+            del self.open[document.path]
+            self._drop([document.path])
+            self.changed([document.path])
 
     def paths(self, language: Language) -> Iterator[Path]:
         return (path for path, (its_language, _) in self._files.items() if its_language is language)
@@ -131,10 +143,12 @@ class Workspace:
         prefix = f"{folder}{os.sep}"
         gone = {path for path in self._files if str(path).startswith(prefix)}
         for path, language in tree.walk(folder) if folder == tree.root or folder in tree else ():
-            if language and len(self._to_read) < MAX_FILES:
+            if not language:
+                self._walked.add(path)
+            elif len(self._to_read) < MAX_FILES:
                 gone.discard(path)
                 self._to_read[path] = language
-            elif language:
+            else:
                 self._report_full()
                 break
             yield
@@ -189,7 +203,7 @@ def _stamp(path: Path) -> Stamp:
         status = path.stat()
     except (OSError, ValueError):
         return None
-    return status.st_size, status.st_mtime_ns
+    return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
 
 
 def _text(path: Path, language: Language) -> bytes | None:

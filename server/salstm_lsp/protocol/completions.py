@@ -37,7 +37,9 @@ class Completions:
         """`foreign` is a wrapped server's reply to the same request."""
         began = time.monotonic()
         own = self._ask(params, began, partial(self._popup, (), _trigger(params)))
-        return asyncio.ensure_future(self._merged(params, began, own, foreign) if foreign else self._alone(own))
+        reply = asyncio.ensure_future(self._merged(params, began, own, foreign) if foreign else self._alone(own))
+        reply.add_done_callback(lambda _: own.cancel())  # even if it is cancelled before it has begun to wait
+        return reply
 
     def ghost_text(self, params: types.InlineCompletionParams) -> "asyncio.Future[Json]":
         return self._ask(params, time.monotonic(), partial(self._ghost_text, params.context), [])
@@ -74,7 +76,8 @@ class Completions:
 
         timer = loop.call_later(began + DEADLINE_SECONDS - time.monotonic(), settle)
         work.add_done_callback(lambda _: loop.call_soon_threadsafe(settle))
-        answer.add_done_callback(lambda _: (timer.cancel(), work.cancel()))
+        answer.add_done_callback(lambda _: timer.cancel())
+        answer.add_done_callback(lambda _: work.cancel())
         return answer
 
     def _popup(
@@ -103,7 +106,7 @@ class Completions:
             return await reply or in_order([])  # nothing of ours to rank by, so theirs passes through
         popup, spot = answer
         try:
-            reply.add_done_callback(lambda _: self._keep(foreign.result(), spot))
+            reply.add_done_callback(partial(self._keep, spot))
             await asyncio.wait([reply], timeout=began + _SEARCH_SECONDS - time.monotonic())
             theirs = self._latest if self._latest and self._latest.serves(spot) else ForeignList(spot, [], [])
             if names := [name for name in theirs.names if name]:
@@ -114,10 +117,10 @@ class Completions:
             log_fault(error)
             return await reply
 
-    def _keep(self, result: Json, spot: Spot) -> None:
+    def _keep(self, spot: Spot, reply: "asyncio.Future[Json]") -> None:
         """A list that comes too late for its own request serves the next keystroke."""
-        if result is not None:
-            self._latest = ForeignList.of(result, spot)
+        if not reply.cancelled() and reply.result() is not None:
+            self._latest = ForeignList.of(reply.result(), spot)
 
     def _ghost_text(self, context: types.InlineCompletionContext, engine: Engine, cursor: Cursor, spot: Spot) -> Json:
         settings, info = self._session.settings, context.selected_completion_info

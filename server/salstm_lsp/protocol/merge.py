@@ -58,7 +58,7 @@ def merge(own: list[Json], popup: Popup, theirs: ForeignList, spot: Spot) -> lis
             edit = row.get("textEdit")
             if not edit or dig(edit.get("range") or edit.get("insert"), "start", "character") == start:
                 row["filterText"] = filter_text(name, typed)
-        merged += rows or [own_by_name[name]] * (name in own_by_name)
+        merged += rows or ([own_by_name[name]] if name in own_by_name else [])
     return merged + [item for name, item in zip(theirs.names, items, strict=True) if name in by_name]
 
 

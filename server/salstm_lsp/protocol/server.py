@@ -9,11 +9,11 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, NoReturn, cast
 
 from lsprotocol import types
 from pygls.protocol import default_converter
@@ -39,13 +39,12 @@ _LOAD_SECONDS = 3  # how long the reply to initialize waits for the model
 _REPORT_SECONDS = 0.3
 
 
-def serve(settings: Settings, command: Sequence[str]) -> NoReturn:
-    """Serve on standard input and output, in front of the server that `command` starts, if it is given."""
+def serve(settings: Settings, command: Sequence[str]) -> None:
+    """Serve on standard input and output until the process exits, in front of the server that `command` starts."""
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever else is printed, even by a library in C, stays out of the protocol
     sys.setswitchinterval(0.0005)  # so that messages do not wait long for the engine's thread
     asyncio.run(Server(settings, Writer(output)).run(sys.stdin.buffer, command))
-    raise AssertionError("the server ends by Server.exit")
 
 
 class Server(JsonRPCServer):
@@ -85,7 +84,7 @@ class Server(JsonRPCServer):
         on(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionParams, self._completions.ghost_text)
         on(f"{OURS}/nextNodes", types.TextDocumentPositionParams, self._completions.next_nodes)
         for method, handler in Sync(self._session).handlers():
-            on(method, types.METHOD_TO_TYPES[method][2], partial(self._queue, handler))
+            on(method, cast(type, types.METHOD_TO_TYPES[method][2]), partial(self._queue, handler))
 
     async def run(self, stream: IO[bytes], command: Sequence[str]) -> None:
         self._loop = asyncio.get_running_loop()
@@ -95,7 +94,9 @@ class Server(JsonRPCServer):
         if command:
             self._wrapping = True
             try:
-                self._wrapped = Wrapped(command, self._writer, partial(self._loop.call_soon_threadsafe, self._announce))
+                self._wrapped = Wrapped(
+                    command, self._writer, lambda news: self._loop.call_soon_threadsafe(self._announce, news)
+                )
             except SalstmError as error:
                 self._announce(str(error))
         threading.Thread(target=self._read, args=[stream], name="editor", daemon=True).start()
@@ -132,7 +133,7 @@ class Server(JsonRPCServer):
     def _queue(self, handler: Handler, params: object) -> None:
         self._worker.submit(partial(handler, params))
 
-    async def _initialize(self, params: Json) -> Json:
+    def _initialize(self, params: Json) -> Awaitable[Json]:
         client = self._status.client = self._completions.client = capabilities.Client.of(dig(params, "capabilities"))
         uris = [dig(folder, "uri") for folder in dig(params, "workspaceFolders") or ()] or [dig(params, "rootUri")]
         self._folders = [path for uri in uris if isinstance(uri, str) and (path := path_of(uri))]
@@ -140,9 +141,11 @@ class Server(JsonRPCServer):
         # When wrapping, the options are the other server's, but for those under our name.
         self._take_settings(dig(options, OURS) if self._wrapping or dig(options, OURS) is not None else options)
         self._defaults = self._settings
-        loading = asyncio.wrap_future(self._configure([]))
-        result = {"capabilities": capabilities.alone(client), "serverInfo": {"name": OURS, "version": __version__}}
         self._session.units = UNITS[client.encoding]
+        return self._introduce(params, client, asyncio.wrap_future(self._configure([])))
+
+    async def _introduce(self, params: Json, client: capabilities.Client, loading: "asyncio.Future[None]") -> Json:
+        result = {"capabilities": capabilities.alone(client), "serverInfo": {"name": OURS, "version": __version__}}
         if self._wrapped and self.protocol.msg_id is not None:
             theirs = await asyncio.wrap_future(
                 self._wrapped.initialize(self.protocol.msg_id, capabilities.for_wrapped(params))

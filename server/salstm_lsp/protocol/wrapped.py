@@ -41,7 +41,7 @@ class Wrapped:
         threading.Thread(target=self._read, name="wrapped", daemon=True).start()
 
     def route(self, message: Json, body: bytes) -> tuple[bool, Future[Json] | None]:
-        """Pass on a message from the editor if it should be. Say whether it is for us too, and give the reply to use."""
+        """Pass on a message from the editor if it should be. Say if it is for us too, and give the reply to use."""
         method, identifier = dig(message, "method"), dig(message, "id")
         if not isinstance(message, dict) or not isinstance(identifier, int | str | None) or _is_ours(message):
             return True, None
@@ -119,5 +119,5 @@ class Wrapped:
 def _is_ours(message: Json) -> bool:
     method = message.get("method")
     if method == types.COMPLETION_ITEM_RESOLVE:
-        return dig(message, "params", "data") == OURS
+        return bool(dig(message, "params", "data") == OURS)
     return method in _ONLY_OURS or str(message.get("id") if method is None else method).startswith(f"{OURS}/")

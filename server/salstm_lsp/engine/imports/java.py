@@ -24,23 +24,23 @@ def offer_at(workspace: Workspace, document: Document, place: Place) -> Offer | 
         for path in workspace.paths(document.language):
             _, inside, rest = path.as_posix().rpartition(package)
             if path.as_posix().endswith(package[:-1] + ".java"):
-                return _members(workspace, path)
+                return _members(workspace, path, complete=True)
             if inside and path.stem.isidentifier():
                 name, slash, _ = rest.removesuffix(".java").partition("/")
                 kinds[name.encode(errors="replace")] = Kind.MODULE if slash else Kind.CLASS
         # Libraries share the first parts of a package's name, but seldom one that holds classes.
         return Offer(kinds, complete=Kind.CLASS in kinds.values()) if kinds else None
-    if found := _CLASS.search(place.statement[-120:]):
+    if found := _CLASS.search(place.blanked[-120:]):
         name = found[1].decode() + ".java"
         files = [path for path in workspace.paths(document.language) if path.name == name]
-        return _members(workspace, files[0]) if len(files) == 1 else None
+        return _members(workspace, files[0], complete=False) if len(files) == 1 else None
     return None
 
 
-def _members(workspace: Workspace, path: Path) -> Offer | None:
-    """Not complete: a class also has what it inherits."""
+def _members(workspace: Workspace, path: Path, *, complete: bool) -> Offer | None:
+    """A class also has what it inherits, but that is seldom imported through it."""
     kinds = workspace.digest(path, LANGUAGES["java"], _read_members)
-    return Offer(kinds, complete=False) if kinds else None
+    return Offer(kinds, complete) if kinds else None
 
 
 def _read_members(path: Path, text: bytes, tree: Tree) -> Kinds:

@@ -86,9 +86,9 @@ class _Modules:
             for name, target in module.imports.items():
                 if name.startswith(b"*"):
                     more = self.members(self.find(target.decode(), file), hops - 1, starred=True)
-                    kinds |= more.kinds if more else {}
+                    _add(kinds, more.kinds if more else {})
                     complete = complete and bool(more and more.complete)
-            kinds |= {name: kind or kinds.get(name, 0) for name, kind in module.kinds.items()}
+            _add(kinds, module.kinds)
             if starred:
                 public = module.exported or {name for name in kinds if not name.startswith(b"_")}
                 kinds = {name: kind for name, kind in kinds.items() if name in public}
@@ -106,6 +106,11 @@ class _Modules:
     def _read(self, location: Path) -> tuple[Path | None, Module | None]:
         file = _file_of(location)
         return file, self._workspace.digest(file, LANGUAGES["python"], read_module) if file else None
+
+
+def _add(kinds: Kinds, more: Kinds) -> None:
+    """Where a name is only imported its kind is 0, which must not hide the kind that it was defined with."""
+    kinds |= {name: kind or kinds.get(name, 0) for name, kind in more.items()}
 
 
 def _file_of(location: Path) -> Path | None:

@@ -15,7 +15,7 @@ _CONTAINERS = frozenset(
     if_statement try_statement with_statement""".split()  # noqa: SIM905
 )
 _QUOTED_NAME = re.compile(rb"""["'](\w+)["']""")
-_MAKES_NAMES = re.compile(rb"\bglobals\(\)|\bsys\.modules\[__name__\]|^def __getattr__\b", re.M)
+_MAKES_NAMES = re.compile(rb"\bglobals\(\)|\bsys\.modules\[__name__\]|^(?:def )?__getattr__\b", re.M)
 
 
 @dataclass

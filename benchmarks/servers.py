@@ -1,0 +1,44 @@
+"""The servers that are compared, and a way to print what was measured."""
+
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from projects import CACHE
+
+_SALSTM = shlex.quote(str(Path(sys.executable).with_name("salstm-lsp")))
+_PEERS = CACHE / "peers" / "bin"
+_TY = f"{shlex.quote(str(_PEERS / 'ty'))} server"
+
+COMMANDS = {
+    "salstm": _SALSTM,
+    "words": "words",  # typist's own: the buffer's words, nearest first
+    "ty": _TY,
+    "jedi": shlex.quote(str(_PEERS / "jedi-language-server")),
+    "clangd": "clangd",
+    "jdtls": "jdtls -data ../jdtls-data",
+    "salstm+ty": f"{_SALSTM} -- {_TY}",
+    "salstm+clangd": f"{_SALSTM} -- clangd",
+}
+PEERS = {"python": ["ty", "jedi"], "c": ["clangd"], "java": ["jdtls"]}
+
+
+def installed(names: Iterable[str]) -> list[str]:
+    """Says which are left out. clangd and jdtls must be on PATH."""
+    found = []
+    for name in names:
+        programs = [shlex.split(part)[0] for part in COMMANDS[name].split(" -- ")]
+        if name == "words" or all(map(shutil.which, programs)):
+            found.append(name)
+        else:
+            print(f"{name} is not installed, and is left out.", file=sys.stderr)
+    return found
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, ready for docs/benchmarks.md."""
+    for row in (columns, ["---"] * len(columns), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

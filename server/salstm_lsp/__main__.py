@@ -1,5 +1,0 @@
-import sys
-
-from salstm_lsp.cli import main
-
-sys.exit(main())

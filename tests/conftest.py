@@ -1,0 +1,8 @@
+import pytest
+
+from salstm.runtime import Runtime
+
+
+@pytest.fixture(scope="session")
+def runtime():
+    return Runtime()

@@ -1,0 +1,149 @@
+import pytest
+from lsp import at, eventually
+
+from samples import JAVA, real_texts
+
+POINT = "class Point:\n    def __init__(self, left, top, width):\n"
+POINT += "        self.left = left\n        self.top = top\n        "
+
+
+@pytest.mark.parametrize(("encoding", "column"), [("utf-8", 24), ("utf-16", 20), ("utf-32", 18)])
+def test_wide_characters(launch, encoding, column):
+    editor = launch().start(capabilities={"general": {"positionEncodings": [encoding, "utf-16"]}})
+    assert editor.capabilities["positionEncoding"] == encoding
+    uri = editor.open('tag = "🐍🐍"; tag.$0')["textDocument"]["uri"]
+    where = editor.type(at(uri, 0, column - 2), "up")
+    [item, *_] = eventually(lambda: editor.items(where))
+    assert item["textEdit"] == {
+        "range": {"start": {"line": 0, "character": column - 2}, "end": where["position"]},
+        "newText": "upper",
+    }
+
+
+def test_windows_files_get_the_same_suggestions(editor):
+    text = real_texts(JAVA)[0].replace("titles.add(title);", "titles.$0")[:700]
+    found = []
+    for number, saved in enumerate([text, text.replace("\n", "\r\n"), "\ufeff" + text]):
+        where = editor.open(saved, f"/{number}/src/Library.java".replace("/", "file:///", 1))
+        ghost = eventually(lambda where=where: editor.ghost(where))
+        found.append((editor.labels(where)[:5], ghost))
+    assert found[0] == found[1] == found[2] and found[0][0][0] == "add"
+
+
+def test_only_line_feeds_and_returns_end_a_line(editor):
+    uri = editor.open("int zq_a;\n\f\u2028\rint b;\nint c = $0", "a.c")["textDocument"]["uri"]
+    editor.type(at(uri, 2, 4), "zq_")
+    where = editor.type(at(uri, 3, 99), "zq")
+    assert sorted(eventually(lambda: editor.labels(where))[:2]) == ["zq_a", "zq_b"]
+
+
+def test_the_list_is_in_a_form_that_keeps_its_order(editor):
+    where = editor.open("def f(result, reset, Resource, res, read_each_slot):\n    return res$0")
+    result = eventually(
+        lambda: editor.result("textDocument/completion", **where), lambda result: len(result["items"]) >= 5
+    )
+    items = result["items"]
+    assert result["isIncomplete"] and [item for item in items if item.get("preselect")] == items[:1]
+    assert [item["sortText"] for item in items] == sorted({item["sortText"] for item in items})
+    assert all(item["filterText"].startswith("res") and item["filterText"] != "res" for item in items)
+
+
+def test_names_are_bare_and_can_replace_the_whole_word(launch):
+    editor = launch().start(
+        capabilities={"textDocument": {"completion": {"completionItem": {"insertReplaceSupport": True}}}}
+    )
+    [item, *_] = eventually(lambda: editor.items(editor.open("x = 1\npri$0zz(x)")))
+    edit = item["textEdit"]
+    assert (edit["newText"], edit["insert"]["end"]["character"], edit["replace"]["end"]["character"]) == ("print", 3, 5)
+
+
+def test_snippets_go_only_to_clients_that_take_them(launch, editor):
+    snippet = "try:\n    run()\n$0"
+    items = eventually(lambda: [item for item in editor.items(editor.open(snippet)) if item["kind"] == 15])
+    assert items[0]["insertTextFormat"] == 2 and items[0]["textEdit"]["newText"].startswith("except ${1:")
+    plain = launch().start(capabilities={})
+    items = eventually(lambda: plain.items(plain.open(snippet)))
+    assert not any("insertTextFormat" in item or item["kind"] > 18 for item in items)
+
+
+def test_next_nodes(editor):
+    where = editor.open("try:\n    run()\n$0")
+    nodes = eventually(lambda: editor.result("salstm/nextNodes", **where))
+    assert nodes[0]["type"] == "except_clause" and nodes[0]["probability"] > nodes[1]["probability"] > 0
+
+
+def test_ghost_text(editor):
+    where = editor.open(POINT + "self.w$0")
+    cursor = where["position"]
+    expected = [{"insertText": "idth = width", "range": {"start": cursor, "end": cursor}}]
+    eventually(lambda: editor.ghost(where), expected.__eq__)
+    span = {"start": {**cursor, "character": 13}, "end": cursor}
+    selected = {"range": span, "text": "width"}
+    eventually(
+        lambda: editor.ghost(where, selectedCompletionInfo=selected),
+        [{"insertText": "width = width", "range": span}].__eq__,
+    )
+    further = editor.type(where, "i")
+    eventually(lambda: [item["insertText"] for item in editor.ghost(further)], ["dth = width"].__eq__)
+    assert editor.ghost(editor.open("# nothing $0")) == []
+
+
+def test_without_inline_completion_the_line_is_a_row_of_the_popup(launch, editor):
+    plain = launch().start(capabilities={})
+    eventually(lambda: plain.labels(plain.open(POINT + "self.w$0"))[:2], ["width", "width = width"].__eq__)
+    assert "width = width" not in eventually(lambda: editor.labels(editor.open(POINT + "self.w$0")))
+
+
+def test_beside_another_server_a_few_starred_rows(launch):
+    editor = launch().start({"companion": True})
+    [item] = eventually(lambda: editor.items(editor.open(POINT + "self.width = $0")))
+    assert (item["label"], item["textEdit"]["newText"]) == ("★ width", "width")
+
+
+def test_a_trigger_character_of_another_language_brings_up_nothing(editor):
+    eventually(lambda: editor.items(editor.open("x = 1\nx.$0"), triggerKind=2, triggerCharacter="."))
+    assert editor.items(editor.open("x = 1\nif x:$0"), triggerKind=2, triggerCharacter=":") == []
+
+
+def test_each_cancelled_request_gets_one_reply(editor):
+    where, asked = editor.open(POINT + "$0"), []
+    for letter in "self.width = width + left + top":
+        if asked:
+            editor.notify("$/cancelRequest", id=asked[-1])
+        where = editor.type(where, letter)
+        asked.append(editor.begin("textDocument/completion", **where))
+    replies = [editor.reply(identifier) for identifier in asked]
+    assert {reply["error"]["code"] for reply in replies if "error" in reply} == {-32800} and "result" in replies[-1]
+    assert eventually(lambda: editor.labels(where))[0] == "top" and editor.replies == []
+
+
+@pytest.mark.parametrize(
+    ("snippet", "language", "reason"),
+    [
+        ("fn ma$0", "rust", "its language is none of"),
+        ("x = 1\n" * 300_001 + "x$0", "python", "300,000 lines"),
+        ("x = [" + "x, " * 5000 + "x$0", "python", "10,000 characters"),
+        ("x = " + "(\n" * 10_000 + "x$0", "python", "200 open blocks"),
+        (
+            "".join(" " * depth + "if x:\n" for depth in range(600)) + " " * 600 + "'s', x$0",
+            "python",
+            "200 open blocks",
+        ),
+    ],
+    ids=["language", "lines", "line", "brackets", "indents"],
+)
+def test_past_a_limit_an_empty_list_and_one_line_in_the_log(editor, snippet, language, reason):
+    where = editor.open(snippet, language=language)
+    eventually(lambda: editor.items(where) == [] and reason in editor.log)
+    assert editor.items(where) == [] and editor.ghost(where) == [] and len(editor.log.splitlines()) == 1
+    assert eventually(lambda: editor.labels(editor.open("total = 1\ntot$0", "other.py")))[0] == "total"
+
+
+def test_a_file_of_100_000_lines_works(editor):
+    body = "".join(f"def step_{n}(value):\n    result = value + {n}\n    return result\n\n" for n in range(25_000))
+    where = editor.open(body + "def last(value):\n    result = value\n    return $0")
+    eventually(lambda: editor.labels(where)[:1], ["result"].__eq__, seconds=120)
+
+
+def test_a_lone_surrogate_does_no_harm(editor):
+    assert eventually(lambda: editor.labels(editor.open("total = '\ud83d'\ud83d; tot$0")))[0] == "total"
