@@ -1,11 +1,12 @@
 """Find the source files that people wrote in a folder tree."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
 
 from salstm.languages import Language, language_of
 
@@ -97,10 +98,9 @@ class SourceTree:
 
 def _spec(lines: Iterable[str]) -> GitIgnoreSpec:
     """Like git, pass over patterns that make no sense."""
-    patterns: list[Pattern] = []
+    valid = []
     for line in lines:
-        try:
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-        except (ValueError, re.error):
-            continue
-    return GitIgnoreSpec(patterns)
+        with contextlib.suppress(ValueError, re.error):
+            GitIgnoreSpec.from_lines([line])
+            valid.append(line)
+    return GitIgnoreSpec.from_lines(valid)

@@ -75,7 +75,7 @@ class Facts:
         defined = site.around.document.syntax.outline.kinds
         own = [bool(defined.get(name, 0) & MEMBER_ONLY) or site.in_library(name, member=True) for name in names]
         seen = sum(followers.column(SHARE, tokens) for followers in site.followers)
-        return np.logical_or.reduce([own, seen > 0, site.around.index.kinds(tokens) & MEMBER_ONLY > 0], dtype=np.bool_)
+        return np.asarray((site.around.index.kinds(tokens) & MEMBER_ONLY > 0) | (seen > 0) | own, np.bool_)
 
     def _row(self, name: bytes) -> tuple[float, ...]:
         site, parts = self._site, _parts(name)

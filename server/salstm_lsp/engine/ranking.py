@@ -134,7 +134,7 @@ class Ranker:
         is_offered = np.array([word in offered for word in words])
         if site.offer and site.offer.complete:  # and yet what the project itself takes from there must exist
             used = site.followers[-1].column(RUN_OF_THREE, site.around.lexicon.find_all(words)) > 0
-            return is_offered | (used & site.place.member)
+            return np.asarray(is_offered | (used & site.place.member), np.bool_)
         listed = exists.copy()
         if site.place.member and not self._typed:  # or the list's tail would be the file's variables
             listed &= is_offered | self._facts.could_be_members(words)
