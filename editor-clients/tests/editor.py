@@ -1,6 +1,7 @@
 """What the tests do in any editor, and what they expect to see there."""
 
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TypeVar
@@ -85,7 +86,13 @@ class Editor(ABC):
                 assert menu.count(name) == 1
                 assert [item.get("data") != "salstm" for item in sent if name_of(item["label"]) == name] == [True]
 
-        self.after_typing(sample, "res", check)
+        def attempt() -> None:
+            self.after_typing(sample, "re", lambda: until(self.menu, seconds=0))
+            time.sleep(1)  # a typist's pause: a slow server's list is not waited for, but serves the next key
+            self.type("s")
+            eventually(check, 3)
+
+        eventually(attempt, 180)
 
     def _expect_first(self, typed: str, name: str) -> list[str]:
         assert self.line() == typed
