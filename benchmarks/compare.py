@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from projects import CACHE, HELD_OUT, TUNING
-from servers import COMMANDS, PEERS, installed, print_table
+from servers import COMMANDS, OPTIONS, PEERS, installed, print_table
 
 _WRAPPED = {"python": ["salstm+ty"], "c": ["salstm+clangd"], "java": []}
 
@@ -17,6 +17,7 @@ def measure(server: str, language: str, roots: list[Path], sites: int, out: Path
     out.parent.mkdir(parents=True, exist_ok=True)
     command = [sys.executable, str(Path(__file__).with_name("typist.py")), "--server", COMMANDS[server]]
     command += ["--lang", language, "--sites", str(sites), "--json", str(out), "--log", str(out.with_suffix(".log"))]
+    command += ["--init", json.dumps(OPTIONS.get(server, {}))]
     subprocess.run([*command, *(f"--root={root}" for root in roots)], check=True, stdout=subprocess.DEVNULL)
 
 

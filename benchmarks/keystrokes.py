@@ -6,18 +6,16 @@ editors supply it; every other character counts, those of strings and comments t
 """
 
 import argparse
-import contextlib
 import random
 import re
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import typist
 from projects import HELD_OUT
 from salstm.walk import is_generated, source_files
-from servers import COMMANDS, PEERS, installed, print_table
+from servers import COMMANDS, OPTIONS, PEERS, installed, print_table, running
 
 _SIZES = range(2500, 6000)  # of the files that are drawn, in bytes
 _ROWS = 5
@@ -62,16 +60,12 @@ def measure(server: str, language: str, root: Path, count: int) -> tuple[int, in
     ]
     texts = {path.relative_to(root): path.read_text("utf-8", "replace") for path in files}
     chosen = random.Random(root.name).sample([path for path in texts if not is_generated(texts[path])], count)
-    options = {"server": COMMANDS[server], "lang": language, "log": subprocess.DEVNULL, "init": {}, "settings": {}}
     plain = keys = 0
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copytree(root, Path(scratch).resolve() / root.name, symlinks=True))
         for path in chosen:
             (copy / path).write_text("")
-        with contextlib.closing(
-            typist.Editor(argparse.Namespace(**options, pause=0, timeout=5, settle=120), copy)
-        ) as editor:
-            editor.initialize()
+        with running(COMMANDS[server], language, copy, 0, OPTIONS.get(server)) as editor:
             for path in chosen:
                 editor.open(copy / path)
                 editor.settle(2)

@@ -1,34 +1,22 @@
 """Time what typist.py does not: large workspaces, long files, and the cost of wrapping. It needs Linux's /proc."""
 
 import argparse
-import contextlib
 import itertools
 import re
 import shlex
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import typist
 from projects import HELD_OUT, TUNING
 from salstm.walk import source_files
-from servers import COMMANDS, print_table
+from servers import COMMANDS, print_table, running
 
+_PAUSE_MS = 30
 _OWN_NAME = re.compile(r"\b(?=[a-z]+_[a-z_]+\b|[A-Za-z][a-z]+[A-Z])")
-
-
-@contextlib.contextmanager
-def running(command: str, root: Path) -> Iterator[typist.Editor]:
-    options = {"server": command, "lang": "python", "log": subprocess.DEVNULL, "init": {}, "settings": {}}
-    with contextlib.closing(
-        typist.Editor(argparse.Namespace(**options, pause=30, timeout=5, settle=1200), root)
-    ) as editor:
-        editor.initialize()
-        yield editor
 
 
 def python_texts() -> list[str]:
@@ -68,7 +56,7 @@ def workspace(lines: int, texts: list[str]) -> list[object]:
             else:
                 break
         (root / "main.py").write_text("def main(self, options, results):\n    pass\n")
-        with running(COMMANDS["salstm"], root) as editor:
+        with running(COMMANDS["salstm"], "python", root, _PAUSE_MS) as editor:
             editor.open(root / "main.py")
             first = typist.first_answer(editor, len(editor.text))
             during = type_lines(editor, len(editor.text) - 1, _TYPED)
@@ -84,7 +72,7 @@ def long_file(lines: int, texts: list[str]) -> list[object]:
     with tempfile.TemporaryDirectory() as scratch:
         text = "\n".join("\n".join(texts).split("\n")[:lines])
         (path := Path(scratch) / "main.py").write_text(text)
-        with running(COMMANDS["salstm"], path.parent) as editor:
+        with running(COMMANDS["salstm"], "python", path.parent, _PAUSE_MS) as editor:
             editor.open(path)
             offset = editor.text.index(":\n", editor.text.index("\ndef ", len(text) // 2)) + 1
             editor.ask("completion", offset, triggerKind=1)
@@ -100,7 +88,7 @@ def wrapping(names: list[str]) -> list[list[object]]:
     with tempfile.TemporaryDirectory() as scratch:
         (path := Path(scratch) / "main.py").write_text(f"# {' '.join(names)}\n" + "\n" * 50)
         for command in (peer, f"{COMMANDS['salstm']} -- {peer}"):
-            with running(command, path.parent) as editor:
+            with running(command, "python", path.parent, _PAUSE_MS) as editor:
                 editor.open(path)
                 editor.settle(1)
                 passed, ranked = [], []

@@ -1,11 +1,15 @@
 """The servers that are compared, and a way to print what was measured."""
 
+import argparse
+import contextlib
 import shlex
 import shutil
+import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import typist
 from projects import CACHE
 
 _SALSTM = shlex.quote(str(Path(sys.executable).with_name("salstm-lsp")))
@@ -22,6 +26,9 @@ COMMANDS = {
     "salstm+ty": f"{_SALSTM} -- {_TY}",
     "salstm+clangd": f"{_SALSTM} -- clangd",
 }
+# Left to itself, jdtls would run a project's build and download what it names.
+_OFF = {"enabled": False}
+OPTIONS = {"jdtls": {"settings": {"java": {"import": {"gradle": _OFF, "maven": _OFF}}}}}
 PEERS = {"python": ["ty", "jedi"], "c": ["clangd"], "java": ["jdtls"]}
 
 
@@ -42,3 +49,13 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for row in (columns, ["---"] * len(columns), *rows):
         print("| " + " | ".join(map(str, row)) + " |")
     print(flush=True)
+
+
+@contextlib.contextmanager
+def running(command: str, language: str, root: Path, pause_ms: int, options: object = None) -> Iterator[typist.Editor]:
+    """typist's editor, with a server started and initialized."""
+    arguments = argparse.Namespace(server=command, lang=language, init=options or {}, settings={}, pause=pause_ms)
+    arguments.log, arguments.timeout, arguments.settle = subprocess.DEVNULL, 5, 1200
+    with contextlib.closing(typist.Editor(arguments, root)) as editor:
+        editor.initialize()
+        yield editor

@@ -1,4 +1,4 @@
-"""The settings, as docs/settings.md describes them."""
+"""The settings, as docs/usage.md describes them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace

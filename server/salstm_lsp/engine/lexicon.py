@@ -39,7 +39,7 @@ class Lexicon:
         return len(self.texts)
 
     def tokenize(self, text: bytes, language: Language) -> Tokens:
-        return self.tokenize_marked(mark_literals(text, language, blank=True))
+        return self.tokenize_marked(mark_literals(text.rstrip(b" \t"), language, blank=True))
 
     def tokenize_marked(self, blanked: bytes) -> Tokens:
         code = _LAYOUT.sub(lambda found: b"\n" if b"\n" in found[0] else b" ", blanked)

@@ -72,6 +72,7 @@ class LineFinder:
         for stop in reversed(stops[-_MAX_VETTED:]):
             text = unmark(stop.marked).decode(errors="replace")
             fit = len(text.strip()) >= _MIN_CHARACTERS and "\ufffd" not in text
+            fit = fit and (stop.whole or text.strip() not in self._site.around.document.language.keywords)
             if fit and self._vetting.passes(stop.marked, stop.still_open, whole=stop.whole):
                 return [Line(text, stop.confidence, stop.whole)]
         return []

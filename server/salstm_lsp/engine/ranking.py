@@ -23,7 +23,7 @@ _PASSES = (12, 0.012), (6, 0.06), (3, 0.12), (2, 0.2), (1, 0.25)
 _SURE = 0.97
 _UNHEARD_OF = 0.3  # the chance of a word that only the model proposes, against what the model says
 _MAX_INVENTED, _MIN_INVENTED = 3, 0.03  # how many names that exist nowhere are listed, and at what chance
-_REAL_RIVAL = 0.01  # a name that exists, and has this chance, comes before all that do not
+_REAL_RIVAL = 0.01
 # Added to a name's logit. The scorer was fitted without these cases.
 _BY_INITIALS, _FROM_OTHER_SERVER = -4.0, 1.0
 _MAX_PIECES = 12
@@ -122,12 +122,23 @@ class Ranker:
         site, words, ranking = self._site, self.search.words, {}
         if words:
             exists = self._table[:, EXISTS] > 0
-            best_real = shares[exists].max(initial=0)
-            if not site.place.declaring and best_real > _REAL_RIVAL:  # the model invents plausible names
-                shares = np.where(exists, shares, np.minimum(shares, best_real / 2))
             listed = self._listed(shares, exists, set(offered))
+            shares = shares if site.place.declaring else self._real_first(shares, exists)
             ranking = {words[n]: shares.item(n) for n in np.argsort(-shares, kind="stable").tolist() if listed[n]}
         return [*ranking.items(), *((name, 0.0) for name in offered if name not in ranking)]
+
+    def _real_first(self, shares: Floats, exists: NDArray[np.bool_]) -> Floats:
+        """The model invents plausible names, so the best one that exists goes before them, if it is a real rival.
+
+        After a dot, a library's member may be unknown to us while a few letters fit some variable by chance.
+        """
+        real, invented = shares[exists].max(initial=0), shares[~exists].max(initial=0)
+        meant = not self._site.place.member or self._table[exists, BY_INITIALS].any()
+        if not 0 < real < invented or not (real > _REAL_RIVAL or (len(self._typed) > 2 and meant)):
+            return shares
+        raised = shares.copy()
+        raised[exists] = shares[exists] / real * invented * 1.5
+        return np.asarray(raised * shares.sum() / raised.sum(), np.float32)
 
     def _listed(self, shares: Floats, exists: NDArray[np.bool_], offered: set[bytes]) -> NDArray[np.bool_]:
         site, words = self._site, self.search.words
