@@ -12,7 +12,7 @@ class Settings:
     snippets: bool = True
     companion: bool = False
     ghost_text: bool = True
-    ghost_confidence: float = 0.5
+    ghost_confidence: float = 0.53
     index: bool = True
     exclude: tuple[str, ...] = ()
     python_environment: str = ""

@@ -14,6 +14,7 @@ from salstm_lsp.engine.vetting import Vetting
 _MIN_CHARACTERS = 2
 _ASKED_CONFIDENCE = 0.01
 _ALTERNATIVES = 3
+_COST_OF_WRONG = 0.4
 _MAX_VETTED = 4
 
 
@@ -40,7 +41,7 @@ class LineFinder:
         self._spelled = len(site.last) + len(typed)  # the drafts begin with what is there already
 
     def likely(self, confidence: float) -> list[Line]:
-        """The longest suggestion that has this chance of being right, if there is one."""
+        """The most useful suggestion that has this chance of being right, if there is one."""
         return self._best(list(self._choices(self._decoder.start, confidence)), confidence)
 
     def alternatives(self) -> list[Line]:
@@ -69,6 +70,8 @@ class LineFinder:
 
     def _best(self, choices: list[Choice], floor: float) -> list[Line]:
         stops = [stop for stop in self._stops(choices) if stop.confidence >= floor]
+        if floor > _ASKED_CONFIDENCE:  # a few more characters are not worth much more doubt
+            stops.sort(key=lambda stop: len(stop.marked) * (stop.confidence - _COST_OF_WRONG * floor))
         for stop in reversed(stops[-_MAX_VETTED:]):
             text = unmark(stop.marked).decode(errors="replace")
             fit = len(text.strip()) >= _MIN_CHARACTERS and "\ufffd" not in text

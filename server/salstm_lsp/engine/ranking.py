@@ -84,7 +84,7 @@ class Ranker:
         columns.append(np.full(len(sizes), max(search.log_mass, -20) / 8))
         self.features = np.concatenate([np.array(columns, np.float32).T, self._table], 1)
         logits = self._scorer.logits(self.features) + _BY_INITIALS * self._table[:, BY_INITIALS]
-        if self._foreign:
+        if self._foreign and self._site.place.member:  # elsewhere its list is too long, or cut too short, to tell
             logits += _FROM_OTHER_SERVER * np.array([word in self._foreign for word in search.words])
         return chances(logits), np.exp(logs[1])
 
