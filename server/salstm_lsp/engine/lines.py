@@ -34,6 +34,11 @@ class _Stop:
     still_open: list[int]
     whole: bool
 
+    @property
+    def worth(self) -> int:
+        """In characters. Nobody wants to be left with just the end of a line to type."""
+        return len(self.marked) + 6 * (self.whole or self.marked.endswith(b";"))
+
 
 class LineFinder:
     def __init__(self, site: Site, typed: bytes, decoder: Decoder, vetting: Vetting, deadline: float) -> None:
@@ -71,7 +76,7 @@ class LineFinder:
     def _best(self, choices: list[Choice], floor: float) -> list[Line]:
         stops = [stop for stop in self._stops(choices) if stop.confidence >= floor]
         if floor > _ASKED_CONFIDENCE:  # a few more characters are not worth much more doubt
-            stops.sort(key=lambda stop: len(stop.marked) * (stop.confidence - _COST_OF_WRONG * floor))
+            stops.sort(key=lambda stop: stop.worth * (stop.confidence - _COST_OF_WRONG * floor))
         for stop in reversed(stops[-_MAX_VETTED:]):
             text = unmark(stop.marked).decode(errors="replace")
             fit = len(text.strip()) >= _MIN_CHARACTERS and "\ufffd" not in text
