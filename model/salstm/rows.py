@@ -6,14 +6,16 @@ resumes from an earlier one, and the guesses of a search are short side branches
 """
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from salstm.marks import FILE_STARTS, MARKS
 from salstm.runtime import Floats, Runtime
 
 ROOT = 0  # the row before any token
+_KEPT_PREDICTIONS = 96  # each is as long as the vocabulary
 _HIDDEN, _SEEN = np.float32(-1e30), np.float32(0)
 
 
@@ -22,13 +24,16 @@ class Prediction(NamedTuple):
     features: Floats
 
 
+State = NDArray[np.floating[Any]]  # [SA-LSTM layers, 2, heads, head]
+
+
 class Stack(NamedTuple):
-    top: Floats  # a state: [SA-LSTM layers, 2, heads, head]
+    top: State
     below: "Stack | None"
 
 
 class Checkpoint(NamedTuple):
-    state: Floats
+    state: State
     stack: Stack | None
 
 
@@ -79,7 +84,7 @@ class Rows:
     def read(self, paths: Iterable[Iterable[int]], start: int = ROOT) -> list[list[int]]:
         """The rows of each path of ids after the row `start`. Those that are new are computed, in one pass."""
         first, found = len(self._parents), []
-        popped: list[Floats | None] = []
+        popped: list[State | None] = []
         for path in paths:
             row, rows = start, []
             for token in path:
@@ -92,6 +97,8 @@ class Rows:
         return found
 
     def predict(self, rows: Sequence[int]) -> list[Prediction]:
+        if len(self._predictions) > _KEPT_PREDICTIONS:
+            self._predictions = dict(list(self._predictions.items())[-_KEPT_PREDICTIONS // 2 :])
         if new := [row for row in dict.fromkeys(rows) if row not in self._predictions]:
             unfinished, width = self._unfinished[new], self.runtime.config.width
             x, last = np.ascontiguousarray(unfinished[:, :width]), np.ascontiguousarray(unfinished[:, width:])
@@ -105,14 +112,14 @@ class Rows:
         return self._keys_and_values.take(np.add(rows, self._base), 2)
 
     def checkpoint(self, row: int) -> Checkpoint:
-        """A copy of the hidden state and stack after `row`. It shares what it can with earlier checkpoints."""
+        """The hidden state and stack after `row`, at half precision. It shares what it can with earlier ones."""
         pushed, stack = [], self._stacks[row]
         while stack and stack.top.base is self._states:
-            pushed.append(stack.top.copy())
+            pushed.append(stack.top.astype(np.float16))
             stack = stack.below
         for state in reversed(pushed):
             stack = Stack(state, stack)
-        return Checkpoint(self._states[row].copy(), stack)
+        return Checkpoint(self._states[row].astype(np.float16), stack)
 
     def prune(self, row: int) -> None:
         """Drop all but the path to `row`. The rows that stay are numbered anew, from 1."""
@@ -131,7 +138,7 @@ class Rows:
         for parent, token in enumerate(tokens, first - 1):
             self._append(parent, token)
 
-    def _append(self, parent: int, token: int) -> Floats | None:
+    def _append(self, parent: int, token: int) -> State | None:
         """Link a new row. If its token is a POP, return the state that it pops."""
         row, stack, popped = len(self._parents), self._stacks[parent], None
         if token in FILE_STARTS:
@@ -149,7 +156,7 @@ class Rows:
         self._children[parent, token] = row
         return popped
 
-    def _compute(self, first: int, popped: list[Floats | None]) -> None:
+    def _compute(self, first: int, popped: list[State | None]) -> None:
         new, runtime = slice(first, len(self._parents)), self.runtime
         mask = self._mask(new)
         inputs = {"x": runtime.embed(self._ids[new])}
@@ -164,11 +171,16 @@ class Rows:
                 inputs = {"x": x, **self._attention_inputs(layer, projected, mask)}
         np.concatenate([x, projected], 1, self._unfinished[new])
 
-    def _recur(self, layer: int, first: int, gates: Floats, popped: list[Floats | None]) -> Floats:
+    def _recur(self, layer: int, first: int, gates: Floats, popped: list[State | None]) -> Floats:
         config, states, step = self.runtime.config, self._states[:, layer], self.runtime.cells[layer].step
         by_gate = np.ascontiguousarray(gates.reshape(-1, config.heads, 4, config.head).swapaxes(1, 2))
         for row, (inputs, saved) in enumerate(zip(by_gate, popped, strict=True), first):
-            step(inputs, states[self._parents[row]], None if saved is None else saved[layer], states[row])
+            step(
+                inputs,
+                states[self._parents[row]],
+                None if saved is None else saved[layer].astype(np.float32),
+                states[row],
+            )
         return np.ascontiguousarray(states[first : first + len(gates), 0]).reshape(len(gates), -1)
 
     def _mask(self, rows: slice | list[int]) -> Floats:

@@ -1,6 +1,7 @@
 """The command `salstm-lsp`."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -35,6 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SalstmError as error:
         print(f"salstm-lsp: {error}", file=sys.stderr)
         return 1
+    gc.disable()  # start-up makes no garbage, and looking for some takes a tenth of its time
     from salstm_lsp.protocol.server import serve
 
     serve(settings, wrapped)

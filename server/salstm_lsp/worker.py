@@ -1,7 +1,10 @@
 """The one thread that the engine runs on."""
 
+import ctypes
 import queue
+import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import partial
@@ -12,6 +15,8 @@ from salstm_lsp.faults import log_fault
 T = TypeVar("T")
 
 _GRACE_SECONDS = 0.002  # after a job: its reply has to go out, and an edit is often followed by a request
+_TRIM_SECONDS = 0.5
+_C_LIBRARY = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
 class Worker:
@@ -34,15 +39,25 @@ class Worker:
     def _run(self) -> None:
         chores: Iterator[float | None] = iter(())
         wait: float | None = None
+        trimmed = time.monotonic()
         while True:
             try:
                 job, future = self._jobs.get(timeout=wait)
             except queue.Empty:
                 wait = _attempt(partial(_step, chores))
+                if wait is None or time.monotonic() > trimmed + _TRIM_SECONDS:
+                    _return_free_memory()
+                    trimmed = time.monotonic()
             else:
                 if future.set_running_or_notify_cancel():
                     future.set_result(_attempt(job))
                 chores, wait = self._chores(), _GRACE_SECONDS
+
+
+def _return_free_memory() -> None:
+    """glibc keeps the gaps that large passing arrays leave between lasting ones: tens of megabytes."""
+    if hasattr(_C_LIBRARY, "malloc_trim"):
+        _C_LIBRARY.malloc_trim(0)  # type: ignore[union-attr]
 
 
 def _step(chores: Iterator[float | None]) -> float | None:

@@ -102,6 +102,7 @@ def test_beside_another_server_a_few_starred_rows(launch):
 
 def test_a_trigger_character_of_another_language_brings_up_nothing(editor):
     eventually(lambda: editor.items(editor.open("x = 1\nx.$0"), triggerKind=2, triggerCharacter="."))
+    eventually(lambda: editor.items(editor.open("x = []\nx.ap$0"), triggerKind=3, triggerCharacter="."))
     assert editor.items(editor.open("x = 1\nif x:$0"), triggerKind=2, triggerCharacter=":") == []
 
 

@@ -98,6 +98,14 @@ def test_if_we_have_nothing_its_list_passes_through(launch, arguments, language)
     assert [item["label"] for item in result["items"]] == NAMES["names"] and result["isIncomplete"] is False
 
 
+def test_each_side_answers_only_its_own_trigger_characters(launch):
+    editor = launch(*FAKE).start({**NAMES, "capabilities": {"completionProvider": {"triggerCharacters": ["["]}}})
+    assert set(editor.capabilities["completionProvider"]["triggerCharacters"]) >= {"[", ".", ":"}
+    assert editor.items(editor.open("rows = 1\nif rows:$0"), triggerKind=2, triggerCharacter=":") == []
+    items = editor.items(editor.open("rows = 1\nrows[$0"), triggerKind=2, triggerCharacter="[")
+    assert [item["label"] for item in items] == NAMES["names"]
+
+
 def test_a_server_that_wants_no_text_gets_none(launch):
     editor = launch(*FAKE).start({"capabilities": {"textDocumentSync": 0, "completionProvider": None}})
     assert eventually(lambda: editor.labels(editor.type(editor.open(CODE), "u")))[0] == "result"

@@ -16,7 +16,7 @@ from salstm.runtime import Floats, Runtime
 from salstm_lsp.engine.steps import Steps
 from salstm_lsp.engine.windows import MAX_WINDOW_IDS, Window, unpack
 
-MAX_STORED_IDS = 64_000  # over all documents, at about 800 bytes each
+MAX_STORED_IDS = 64_000  # over all documents, at about 700 bytes each
 _URGENT_IDS = 512  # the most that is read while a request waits; past that, it gets a shorter context
 _SLICE_IDS = 32
 _ROWS = 512

@@ -11,7 +11,7 @@ from salstm_lsp.protocol.transport import Json, dig
 from salstm_lsp.protocol.wrapped import OURS
 
 _INCREMENTAL = types.TextDocumentSyncKind.Incremental.value
-OWN_TRIGGERS = sorted({chr(operator[-1]) for language in LANGUAGES.values() for operator in language.member_operators})
+_TRIGGERS = sorted({chr(operator[-1]) for language in LANGUAGES.values() for operator in language.member_operators})
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def alone(client: Client) -> Json:
         "positionEncoding": client.encoding,
         "textDocumentSync": {"openClose": True, "change": _INCREMENTAL, "save": True},
         "notebookDocumentSync": {"notebookSelector": [{"cells": [{"language": "python"}]}]},
-        "completionProvider": {"triggerCharacters": OWN_TRIGGERS},
+        "completionProvider": {"triggerCharacters": _TRIGGERS},
         "inlineCompletionProvider": True,
         "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
     }
@@ -63,6 +63,10 @@ def for_wrapped(params: Json) -> Json:
     return params
 
 
+def added_triggers(theirs: Json) -> set[str]:
+    return set(_TRIGGERS) - set(dig(theirs, "completionProvider", "triggerCharacters") or ())
+
+
 def with_wrapped(theirs: Json) -> tuple[Json, set[str]]:
     """A wrapped server's capabilities with ours added, and the methods that it did not ask for."""
     sync, completion, unwanted = theirs.get("textDocumentSync"), theirs.get("completionProvider"), set()
@@ -75,7 +79,7 @@ def with_wrapped(theirs: Json) -> tuple[Json, set[str]]:
         unwanted.add(types.TEXT_DOCUMENT_DID_CHANGE)
     if completion is None:
         unwanted.add(types.TEXT_DOCUMENT_COMPLETION)
-    triggers = list(dict.fromkeys([*(dig(completion, "triggerCharacters") or ()), *OWN_TRIGGERS]))
+    triggers = list(dict.fromkeys([*(dig(completion, "triggerCharacters") or ()), *_TRIGGERS]))
     completion = {**(completion or {}), "triggerCharacters": triggers}
     return {
         **theirs,

@@ -13,7 +13,7 @@ from lsprotocol import types
 from salstm_lsp.engine.engine import Cursor, Engine
 from salstm_lsp.engine.popup import Popup
 from salstm_lsp.faults import log_fault
-from salstm_lsp.protocol.capabilities import OWN_TRIGGERS, Client
+from salstm_lsp.protocol.capabilities import Client
 from salstm_lsp.protocol.merge import ForeignList, merge
 from salstm_lsp.protocol.render import Spot, in_order, own_items
 from salstm_lsp.protocol.transport import Json
@@ -30,6 +30,7 @@ _SEARCH_SECONDS = 0.125  # for the engine's search, and for a wrapped server's l
 class Completions:
     def __init__(self, session: Session, worker: Worker) -> None:
         self.client = Client()
+        self.added_triggers: set[str] = set()  # to those of a wrapped server
         self._session, self._worker = session, worker
         self._latest: ForeignList | None = None
 
@@ -84,8 +85,12 @@ class Completions:
         self, foreign: Sequence[str], trigger: str, engine: Engine, cursor: Cursor, spot: Spot
     ) -> tuple[Popup, Spot]:
         settings, client = self._session.settings, self.client
-        if trigger and trigger in OWN_TRIGGERS and not spot.text.endswith(_operators(cursor), 0, cursor.column):
-            return Popup(), spot  # a colon, say, that only another language takes for a member operator
+        if (
+            trigger
+            and not f"_{trigger}".isidentifier()
+            and not spot.text.endswith(_operators(cursor), 0, cursor.column)
+        ):
+            return Popup(), spot  # it is another language's member operator, or only the wrapped server's trigger
         line = settings.ghost_confidence if settings.ghost_text and not client.inline else None
         snippets = settings.snippets and client.snippets
         return engine.popup(cursor, settings.max_items, snippets=snippets, line=line, foreign=foreign), spot
@@ -103,7 +108,8 @@ class Completions:
     ) -> Json:
         reply, answer = asyncio.wrap_future(foreign), await own
         if not answer or answer[0] == Popup():
-            return await reply or in_order([])  # nothing of ours to rank by, so theirs passes through
+            # Nothing of ours to rank by, so theirs passes through; unless only we made the editor ask.
+            return (_trigger(params) not in self.added_triggers and await reply) or in_order([])
         popup, spot = answer
         try:
             reply.add_done_callback(partial(self._keep, spot))
@@ -145,5 +151,7 @@ def _operators(cursor: Cursor) -> tuple[str, ...]:
 
 
 def _trigger(params: types.CompletionParams) -> str:
-    """The trigger character, if one brought up the popup."""
-    return (params.context and params.context.trigger_character) or ""
+    """The character that has just brought up the popup, if one did. Editors may repeat it as the word is typed."""
+    context = params.context
+    triggered = context and context.trigger_kind == types.CompletionTriggerKind.TriggerCharacter
+    return (context.trigger_character or "") if context and triggered else ""

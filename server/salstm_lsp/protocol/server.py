@@ -152,6 +152,7 @@ class Server(JsonRPCServer):
             )
             if isinstance(dig(theirs, "capabilities"), dict):
                 merged, self._wrapped.unwanted = capabilities.with_wrapped(theirs["capabilities"])
+                self._completions.added_triggers = capabilities.added_triggers(theirs["capabilities"])
                 result = {**theirs, "capabilities": merged}
                 encoding = merged.get("positionEncoding") or theirs.get("offsetEncoding")  # the latter is clangd's
                 self._session.units = UNITS.get(encoding, UNITS["utf-16"])
@@ -160,6 +161,7 @@ class Server(JsonRPCServer):
                 self._wrapped.stop()
         await asyncio.wait([loading], timeout=_LOAD_SECONDS)
         gc.freeze()  # or each full collection would walk all that the imports made, in the middle of some keystroke
+        gc.enable()
         return result
 
     def _initialized(self, _: object) -> None:
