@@ -5,6 +5,7 @@ import random
 import re
 
 from lsp import at
+
 from samples import JAVA, PYTHON, C, real_texts
 
 STEPS = int(os.environ.get("SALSTM_RANDOM_STEPS", 1200))
