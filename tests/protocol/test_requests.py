@@ -34,7 +34,8 @@ def test_only_line_feeds_and_returns_end_a_line(editor):
     uri = editor.open("int zq_a;\n\f\u2028\rint b;\nint c = $0", "a.c")["textDocument"]["uri"]
     editor.type(at(uri, 2, 4), "zq_")
     where = editor.type(at(uri, 3, 99), "zq")
-    assert sorted(eventually(lambda: editor.labels(where))[:2]) == ["zq_a", "zq_b"]
+    items = {item["label"]: item for item in eventually(lambda: editor.items(where))}
+    assert "zq_a" in items and items["zq_b"]["textEdit"]["range"]["start"] == {"line": 3, "character": 8}
 
 
 def test_the_list_is_in_a_form_that_keeps_its_order(editor):
