@@ -83,11 +83,11 @@ def long_file(lines: int, texts: list[str]) -> list[object]:
 
 
 def wrapping(names: list[str]) -> list[list[object]]:
-    """Round trips to a server that answers at once with 1,000 names, directly and through salstm."""
+    """Round trips to a server that answers at once with 1,000 names, to salstm, and to the one in front of the other."""
     peer, medians = shlex.join([sys.executable, str(Path(typist.__file__).resolve()), "--serve-words"]), []
     with tempfile.TemporaryDirectory() as scratch:
         (path := Path(scratch) / "main.py").write_text(f"# {' '.join(names)}\n" + "\n" * 50)
-        for command in (peer, f"{COMMANDS['salstm']} -- {peer}"):
+        for command in (peer, COMMANDS["salstm"], f"{COMMANDS['salstm']} -- {peer}"):
             with running(command, "python", path.parent, _PAUSE_MS) as editor:
                 editor.open(path)
                 editor.settle(1)
@@ -100,10 +100,7 @@ def wrapping(names: list[str]) -> list[list[object]]:
                     ranked.append(editor.ask("completion", len(editor.text), triggerKind=1)[1] - editor.edited)
                 medians.append([1000 * statistics.median(times) for times in (passed, ranked)])
     titles = "A request and reply that pass through", "A list of 1,000 at a new place"
-    return [
-        [title, *(f"{ms:.2f}" for ms in (alone, wrapped, wrapped - alone))]
-        for title, alone, wrapped in zip(titles, *medians, strict=True)
-    ]
+    return [[title, *(f"{ms:.2f}" for ms in times)] for title, *times in zip(titles, *medians, strict=True)]
 
 
 def main() -> None:
@@ -116,7 +113,7 @@ def main() -> None:
     print_table(columns, [workspace(lines, texts) for lines in args.workspace])
     print_table(["Lines in the file", "Key, ms", "Peak MB"], [long_file(lines, texts) for lines in args.file])
     names = list(dict.fromkeys(re.findall(r"\b[a-z]+_[a-z]{2,9}\b", "".join(texts)[:3_000_000])))[:1000]
-    print_table(["Median ms", "Directly", "Wrapped", "Added"], wrapping(names))
+    print_table(["Median ms", "That server", "salstm alone", "salstm in front of it"], wrapping(names))
 
 
 if __name__ == "__main__":

@@ -103,6 +103,9 @@ class Drafter:
             for at in near:
                 token = tokens.item(at)
                 text = b" " * (draft.after_word and lexicon.is_name.item(token)) + lexicon.texts[token] + b"\0"
-                if text.startswith(spelled + draft.pending) and (path := lexicon.pieces(token))[: len(word)] == word:
+                if (
+                    text.startswith(spelled + draft.pending)
+                    and (path := lexicon.pieces(lexicon.texts[token]))[: len(word)] == word
+                ):
                     pieces[at] = path[len(word)] if len(path) > len(word) else -1
         return pieces

@@ -77,8 +77,8 @@ class Lexicon:
         tokens = tokens[self.fitting(tokens, typed[:1]) | self.fitting(tokens, typed)]
         return tokens[np.array([fits_typed(self.texts[token], typed) for token in tokens.tolist()], np.bool_)]
 
-    def _pieces(self, token: int) -> tuple[int, ...]:
-        return tuple(self._vocabulary.encode_atom(self.texts[token]))
+    def _pieces(self, text: bytes) -> tuple[int, ...]:
+        return tuple(self._vocabulary.encode_atom(text))
 
     def _add(self, text: bytes) -> int:
         token = len(self.texts)

@@ -41,18 +41,18 @@ class Ranker:
     def rank(self, rows: Rows, row: int, pieces: Pieces) -> Iterator[Ranking]:
         """Rankings, each better than the last."""
         search = self.search = WordSearch(rows, row, pieces, self._typed)
-        lexicon, encode, offer = self._site.around.lexicon, rows.runtime.vocabulary.encode_atom, self._site.offer
+        lexicon, offer = self._site.around.lexicon, self._site.offer
         for token in self._known_tokens(search.first).tolist():
-            search.add(lexicon.texts[token], lexicon.pieces(token))
+            search.add(lexicon.texts[token], lexicon.pieces(lexicon.texts[token]))
         offered = [
             name for name in {**(offer.kinds if offer else {}), **self._foreign} if fits_typed(name, self._typed)
         ]
         if offered:
-            paths = [tuple(encode(name)) for name in offered]
+            paths = list(map(lexicon.pieces, offered))
             rough = search.first[[path[0] for path in paths]] + np.log(self._facts.weights(lexicon.find_all(offered)))
             for number in _best(rough, 60):
                 search.add(offered[number], paths[number])
-        nodes = search.unopened(tuple(encode(self._typed))[:-2][:_MAX_PIECES]) if self._typed else []
+        nodes = search.unopened(lexicon.pieces(self._typed)[:-2][:_MAX_PIECES]) if self._typed else []
         for budget, least in (*_PASSES, (0, 1)):
             shares, estimates = self._weigh()
             yield self._ranking(shares, offered)
