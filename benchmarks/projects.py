@@ -6,6 +6,7 @@ The scorers and every threshold are fitted on TUNING. HELD_OUT is only ever meas
 import hashlib
 import io
 import json
+import os
 import subprocess
 import tarfile
 import tempfile
@@ -13,6 +14,8 @@ import urllib.parse
 import urllib.request
 from pathlib import Path
 from typing import NamedTuple
+
+from pip._internal.models.index import PyPI
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
 
@@ -40,7 +43,8 @@ class Project(NamedTuple):
         return target / self.folder
 
     def _from_pypi(self) -> bytes:
-        page = f"https://pypi.org/simple/{self.name}/"
+        """Straight from pip's index, since `pip download` would run the project's build script."""
+        page = f"{os.environ.get('PIP_INDEX_URL', PyPI.simple_url).rstrip('/')}/{self.name}/"
         request = urllib.request.Request(page, headers={"Accept": "application/vnd.pypi.simple.v1+json"})
         with urllib.request.urlopen(request) as reply:
             url = next(file["url"] for file in json.load(reply)["files"] if file["hashes"].get("sha256") == self.sha256)

@@ -83,7 +83,7 @@ def long_file(lines: int, texts: list[str]) -> list[object]:
 
 
 def wrapping(names: list[str]) -> list[list[object]]:
-    """Round trips to a server that answers at once with 1,000 names, to salstm, and to the one in front of the other."""
+    """Round trips to a server that answers at once with 1,000 names, to salstm, and to salstm in front of it."""
     peer, medians = shlex.join([sys.executable, str(Path(typist.__file__).resolve()), "--serve-words"]), []
     with tempfile.TemporaryDirectory() as scratch:
         (path := Path(scratch) / "main.py").write_text(f"# {' '.join(names)}\n" + "\n" * 50)

@@ -1,10 +1,10 @@
 from lsp import at, eventually
 
-NOTEBOOK = "file:///work/analysis.ipynb"
+NOTEBOOK = "file:///project/analysis.ipynb"
 
 
 def cell(name, text, kind=2):
-    uri = f"vscode-notebook-cell:/work/analysis.ipynb#{name}"
+    uri = f"vscode-notebook-cell:/project/analysis.ipynb#{name}"
     return {"kind": kind, "document": uri}, {
         "uri": uri,
         "languageId": "python" if kind == 2 else "markdown",
