@@ -6,7 +6,7 @@ PEERS := .cache/peers
 .PHONY: demo install test lint bench fit
 
 demo: $(VENV)/.base
-	$(BIN)/salstm-lsp complete examples/inventory.py:27:18 -k 5
+	$(BIN)/salstm-lsp complete examples/unfinished.py:15:14 -k 5
 
 install: $(VENV)/.base
 
