@@ -97,8 +97,7 @@ class Completer:
 
     def word_row(self, site: Site) -> Steps[tuple[Rows, int]]:
         """The row that predicts the word."""
-        glue = self._runtime.vocabulary.encode_atom(site.last) if site.last and not site.after_word else []
-        rows, path = yield from self.reading.reach(site.around.document, site.window, glue)
+        rows, path = yield from self.reading.reach(site.around.document, site.window, site.glue)
         return rows, path[-1]
 
     def next_keys(self, site: Site, typed: bytes) -> Steps[list[str]]:
@@ -110,8 +109,7 @@ class Completer:
             )
             usual = above[: len(above) - len(above.lstrip())]
             return ["\t" if usual.startswith("\t") else " " * (4 - len(before) % 4)]
-        encode, texts = self._runtime.vocabulary.encode_atom, self.pieces.texts
-        more = (encode(site.last) if site.last and not site.after_word else []) + encode(typed) if typed else []
+        texts, more = self.pieces.texts, site.glue + self._lexicon.pieces(typed) if typed else ()
         rows, path = yield from self.reading.reach(site.around.document, site.window, more[:_MAX_GLUE_PIECES])
         shares, begun = np.exp(rows.predict(path[-1:])[0].log_probabilities), b"" if typed else site.last
         fitting = self.pieces.spelling(begun, after_word=False)

@@ -35,17 +35,13 @@ class Decoder:
         self, site: Site, typed: bytes, rows: Rows, row: int, names: Ranking, pieces: Pieces, scorer: Scorer
     ) -> None:
         self._site, self._rows, self._row, self._pieces, self._scorer = site, rows, row, pieces, scorer
-        vocabulary = rows.runtime.vocabulary
         self.drafter = Drafter(site.sources, pieces.texts, site.followers)
         self._names = [
-            (tuple(vocabulary.encode_atom(name)), share)
-            for name, share in names[:12]
-            if (name + b"\0").startswith(typed)
+            (site.around.lexicon.pieces(name), share) for name, share in names[:12] if (name + b"\0").startswith(typed)
         ]
         # The glue before the cursor is decoded again, so that a longer one can take its place.
-        glue = site.last and not site.after_word
-        draft = Draft(site.sources.context(bool(glue)), site.last + typed, site.follows_word, site.place.in_prose)
-        self._glue = tuple(vocabulary.encode_atom(site.last)) if glue else ()
+        self._glue = site.glue
+        draft = Draft(site.sources.context(bool(self._glue)), site.last + typed, site.follows_word, site.place.in_prose)
         for piece in self._glue if typed else ():
             draft = self.drafter.extend(draft, piece)
         self.start = draft

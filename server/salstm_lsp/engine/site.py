@@ -78,6 +78,11 @@ class Site:
         """Whether just a space lies between another word and this one. The stream leaves that space out."""
         return self.last == b" " and self.follows_word
 
+    @property
+    def glue(self) -> tuple[int, ...]:
+        """The pieces between the window and the word."""
+        return self.around.lexicon.pieces(self.last) if self.last and not self.after_word else ()
+
     @cached_property
     def followers(self) -> list[Followers]:
         return self.sources.followers(self.sources.context())
