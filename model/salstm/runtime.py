@@ -1,18 +1,22 @@
 """A model loaded for inference: its stages on ONNX Runtime, and its recurrences in NumPy."""
 
+import os
 import re
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from salstm.modelfile import BUNDLED, Weights, load_model
 from salstm.stream import Vocabulary
 
-Floats = NDArray[np.float32]
+# Otherwise importing it stores an id for the machine, and starts a thread that reports to its makers over HTTPS.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # for builds that report through Windows
+
+Floats = NDArray[np.float32]
 
 
 class Runtime:
@@ -58,7 +62,7 @@ def _session(graph: bytes, weights: Weights) -> onnxruntime.InferenceSession:
     )
     arrays = [np.ascontiguousarray(weights[name].T) for name in names]
     options.add_external_initializers(names, [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in arrays])
-    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=False)
 
 
 class Cell:
