@@ -10,9 +10,11 @@ import tree_sitter
 from salstm.languages import Language
 
 MAX_PARSED_BYTES = 8 << 20
-MAX_INDENT_LEVELS = 400  # Python's grammar crashes the process at 511 nested levels
-_INDENTATION = re.compile(rb"[\n\r\f][ \t]{%d}" % (MAX_INDENT_LEVELS // 8))
+# Python's grammar overruns a buffer, which crashes the process, at 511 nested levels; at 384 inside nested f-strings.
+MAX_INDENT_LEVELS = 380
+_DEEP = re.compile(rb"\n[ \t\\\n]{%d}" % (MAX_INDENT_LEVELS // 8))
 _INDENTS = re.compile(rb"\n([ \t]*+)")
+_CONTINUED_INDENTS = re.compile(rb"\n((?:[ \t]++|\\\n)*+)")  # the grammar goes on counting past a backslash
 _CHUNK_BYTES = 4096
 
 
@@ -29,14 +31,17 @@ def query(language: Language, source: str) -> tree_sitter.Query:
 def parse(
     text: bytes, language: Language, old: tree_sitter.Tree | None = None, *, seconds: float = 2.0
 ) -> tree_sitter.Tree | None:
-    """The tree of cleaned text, or None if the text is past a limit. `old` must have been told of the edits."""
+    """The tree of cleaned text, or None if the text is past a limit. `old` must have been told of the edits.
+
+    `seconds` is processor time, so that a busy machine gets the same result.
+    """
     if len(text) > MAX_PARSED_BYTES or (language.indented and _too_deep(text)):
         return None
-    deadline, late = time.monotonic() + seconds, False
+    deadline, late = time.thread_time() + seconds, False
 
     def read(offset: int, _: tree_sitter.Point) -> bytes:
         nonlocal late
-        late = late or time.monotonic() > deadline  # long runs of comment lines take quadratic time
+        late = late or time.thread_time() > deadline  # long runs of comment lines take quadratic time
         return b"" if late else text[offset : offset + _CHUNK_BYTES]
 
     parser = tree_sitter.Parser(grammar(language))
@@ -46,5 +51,7 @@ def parse(
 
 def _too_deep(text: bytes) -> bool:
     """Each nested level needs an indentation of its own."""
-    continued = text.replace(b"\\\n", b"")  # the grammar goes on counting indentation past a backslash
-    return bool(_INDENTATION.search(continued)) and len(set(_INDENTS.findall(continued))) > MAX_INDENT_LEVELS
+    text = b"\n" + text
+    if not _DEEP.search(text):
+        return False
+    return len({*_INDENTS.findall(text), *_CONTINUED_INDENTS.findall(text)}) > MAX_INDENT_LEVELS
