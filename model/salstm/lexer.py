@@ -12,6 +12,7 @@ from salstm.marks import BRACE, COMMENT, PAREN, QUOTES
 
 _BRACKETS = bytes.maketrans(b"()[]{}", bytes(range(PAREN, BRACE + 2)))
 _DIRECTIVE_TEXT = re.compile(rb"(?![ \t]*//)(?:[^/\\\n]++|/(?!\*)|\\.?)*+", re.S)
+_LINE, _SPLICED_LINES = re.compile(rb"[^\n]*+"), re.compile(rb"(?:[^\n]++|(?<=\\)\n)*+")
 _FIELD_CODE = re.compile(rb"""[^"'(){}\[\]:\n]*+""")
 _FORMAT_SPEC = re.compile(rb"""[^"'{}\n]*+""")
 _MAX_FIELD_DEPTH = 16  # of fields inside fields; deeper ones are plain text
@@ -39,6 +40,8 @@ class _Lexer:
     def __init__(self, text: bytes, language: Language, blank: bool) -> None:
         self.text, self.blank = text, blank
         self.literals = re.compile(language.literals)
+        # In a language with macros, a backslash carries a comment on. The model was trained without that rule.
+        self.line_comment = _SPLICED_LINES if blank and "macro" in self.literals.groupindex else _LINE
         self.marked = bytearray()
         self.at = 0
 
@@ -47,7 +50,8 @@ class _Lexer:
             self.take_code(found.start())
             match found.lastgroup:
                 case "line":
-                    self.comment(self.text.find(b"\n", self.at))
+                    end = self.end_of(self.line_comment)
+                    self.comment(end if end < len(self.text) else -1)
                 case "block":
                     end = self.text.find(b"*/", found.end())
                     self.comment(end + 2 if end >= 0 else -1)

@@ -14,7 +14,7 @@ def read_source(path: Path, language: Language) -> str:
         data = path.read_bytes()
         if b"\0" in data:
             raise SalstmError(f"{path} holds NUL bytes: it is binary, or UTF-16. Save it as UTF-8.")
-        return language.decode(data)
+        return language.decode(_with_line_feeds(data))  # an encoding is declared in the first two lines
     except OSError as error:
         raise SalstmError(f"Cannot read {path}: {error.strerror}.") from error
     except (SyntaxError, UnicodeError, LookupError) as error:
@@ -24,5 +24,8 @@ def read_source(path: Path, language: Language) -> str:
 
 
 def clean(text: str) -> bytes:
-    data = text.removeprefix("\ufeff").encode(errors="replace")
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").translate(_CONTROL_TO_SPACE)
+    return _with_line_feeds(text.removeprefix("\ufeff").encode(errors="replace")).translate(_CONTROL_TO_SPACE)
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
