@@ -30,8 +30,8 @@ class ModelFile:
 
 
 def load_model(path: Path = BUNDLED) -> ModelFile:
-    fix = "Reinstall salstm." if path == BUNDLED else "Give a file written by `salstm train`, or unset `model`."
-    if not path.is_file():
+    fix = _fix(path)
+    if not os.path.isfile(path):
         raise SalstmError(f"The model file {path} is missing. {fix}")
     try:
         with safe_open(path, "np") as file:
@@ -46,12 +46,18 @@ def load_model(path: Path = BUNDLED) -> ModelFile:
         if metadata["checksum"] != _checksum(tensors, metadata["config"]):
             raise ValueError("wrong checksum")
         pieces = [piece.encode("latin-1") for piece in json.loads(tensors.pop("vocabulary").tobytes())]
+        if pieces[:256] != [bytes([byte]) for byte in range(256)] or not all(pieces):
+            raise ValueError("not a vocabulary")  # the encoder would panic
         graphs = [tensors.pop(name).tobytes() for name in sorted(tensors) if name.startswith("graph.")]
         return ModelFile(Config(**json.loads(metadata["config"])), pieces, tensors, graphs)
     except OSError as error:
         raise SalstmError(f"Cannot read the model file {path}: {error}. {fix}") from error
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise SalstmError(f"The model file {path} is damaged or cut short. {fix}") from error
+    except (SafetensorError, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+        raise damaged(path) from error
+
+
+def damaged(path: Path) -> SalstmError:
+    return SalstmError(f"The model file {path} is damaged or cut short. {_fix(path)}")
 
 
 def save_model(model: ModelFile, path: Path) -> None:
@@ -77,6 +83,10 @@ def write_atomically(path: Path, data: bytes) -> None:
         if draft.exists():
             draft.unlink()
         raise SalstmError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _fix(path: Path) -> str:
+    return "Reinstall salstm." if path == BUNDLED else "Give a file written by `salstm train`, or unset `model`."
 
 
 def _checksum(tensors: Weights, config: str) -> str:

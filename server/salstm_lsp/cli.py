@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import logging
 import os
 import sys
@@ -21,6 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error("`--` is for serving only, and must be followed by the command of a language server")
     logging.basicConfig(format="salstm: %(message)s", level=logging.WARNING)
     logging.getLogger("pygls").setLevel(logging.CRITICAL + 1)  # it logs whole messages, source text and all
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows takes only the local code page
     _import_numpy_with_one_thread()
     settings = Settings(model=getattr(options, "model", ""))
     try:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import platform
 import re
 import time
@@ -29,15 +30,15 @@ _SAMPLES = {
 def complete(place: str, settings: Settings, top: int, root: str | None, *, as_json: bool) -> int:
     if not (found := _PLACE.fullmatch(place)) or not (int(found[2]) and int(found[3])):
         raise SalstmError(f"Expected FILE:LINE:COLUMN, counted from 1, and got {place}.")
-    path, line, column = Path(found[1]).absolute(), int(found[2]) - 1, int(found[3]) - 1
+    path, line, column = Path(os.path.abspath(found[1])), int(found[2]) - 1, int(found[3]) - 1
     if not (language := language_of(path)):
         suffixes = ", ".join(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
         raise SalstmError(f"{found[1]} is in no known language: its name must end in one of {suffixes}.")
-    if root and not Path(root).is_dir():
+    if root and not os.path.isdir(root):
         raise SalstmError(f"{root} is not a folder.")
-    if path.is_file() and path.stat().st_size > 4 * MAX_CHARACTERS:
+    if os.path.isfile(path) and os.path.getsize(path) > 4 * MAX_CHARACTERS:
         raise SalstmError(f"{found[1]} has over {MAX_CHARACTERS:,} characters.")
-    text, session = read_source(path, language), _session(settings, [Path(root).absolute()] if root else [])
+    text, session = read_source(path, language), _session(settings, [Path(os.path.abspath(root))] if root else [])
     session.open(found[1], language.name, text, path)
     if line >= (count := len(session.texts[found[1]].buffer.lines)):
         raise SalstmError(f"{found[1]} has no line {line + 1}: its last is {count}.")

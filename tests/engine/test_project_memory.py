@@ -1,5 +1,4 @@
 import shutil
-from pathlib import Path
 
 from salstm_lsp.engine import workspace
 from salstm_lsp.engine.kinds import Kind
@@ -93,7 +92,7 @@ def test_the_index_stops_at_its_cap(bench, monkeypatch, caplog):
 
 
 def test_the_home_folder_is_not_a_project(bench, monkeypatch):
-    monkeypatch.setattr(Path, "home", lambda: bench.root)
+    monkeypatch.setenv("HOME", str(bench.root))
     bench.project({"helpers.py": HELPERS})
     assert "zq_reticulate" not in bench.labels("zq$0")
 

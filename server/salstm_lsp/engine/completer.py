@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from salstm_lsp.engine.document import Document
 from salstm_lsp.engine.facts import Facts
 from salstm_lsp.engine.imports import offer_at
 from salstm_lsp.engine.lexicon import Lexicon
+from salstm_lsp.engine.library import Library
 from salstm_lsp.engine.pieces import Pieces, is_word_piece
 from salstm_lsp.engine.popup import Nodes
 from salstm_lsp.engine.ranking import Ranker, Ranking
@@ -38,6 +39,7 @@ class Completer:
         self.name_scorer, self.piece_scorer = load_scorers()
         self._runtime, self._lexicon, self._workspace = runtime, lexicon, workspace
         self.facts = lru_cache(_KEPT_SITES)(Facts)
+        self._library = cache(lambda language: Library(language, lexicon))
         self._around: tuple[Hashable, Surroundings] | None = None
         self._sites: OrderedDict[tuple[str, str], Site] = OrderedDict()  # on the line of `_around`
 
@@ -55,7 +57,7 @@ class Completer:
             self.forget()
             yield from document.cut_above(line)
             document.update_syntax(line)
-            self._around = key, Surroundings(document, line, index, self._lexicon)
+            self._around = key, Surroundings(document, line, index, self._lexicon, self._library(document.language))
         if (before, after) not in self._sites:
             place = Place.at(document, line, before)
             stem, last = split_last_glue(place.marked)
@@ -102,13 +104,10 @@ class Completer:
 
     def next_keys(self, site: Site, typed: bytes) -> Steps[list[str]]:
         """What the user is likely to type next that would lead to the start of another word."""
-        before, lines = site.place.before, site.around.document.lines
+        before = site.place.before
         if not typed and not before.strip():
-            above = next(
-                (text for text in reversed(lines[max(0, site.around.line - 50) : site.around.line]) if text.strip()), ""
-            )
-            usual = above[: len(above) - len(above.lstrip())]
-            return ["\t" if usual.startswith("\t") else " " * (4 - len(before) % 4)]
+            above = next(filter(str.strip, reversed(site.around.lines_above(50))), "")
+            return ["\t" if above.startswith("\t") else " " * (4 - len(before) % 4)]
         texts, more = self.pieces.texts, site.glue + self._lexicon.pieces(typed) if typed else ()
         rows, path = yield from self.reading.reach(site.around.document, site.window, more[:_MAX_GLUE_PIECES])
         shares, begun = np.exp(rows.predict(path[-1:])[0].log_probabilities), b"" if typed else site.last

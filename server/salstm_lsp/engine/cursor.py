@@ -14,7 +14,8 @@ MAX_NESTING = 200
 _WORD = re.compile(r"\w*")
 _AFTER_NUMBER = re.compile(r"(?<![\w.])\d\w*\.\Z")
 _AFTER_SELF = re.compile(rb"\b(?:self|this|cls)(?:\.|->)\Z")
-_OPEN_QUOTE = b"\x16", b"\x18"
+_PRAGMA = re.compile(rb"#[ \t]*pragma\Z")  # its text is blanked, but is no prose
+_CURSOR = b"\x7f"  # cleaned text never holds it
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,9 @@ class Place:
         marked = b"".join([nesting.feed(*parts).marked for parts in above])
         starts_statement = nesting.between_statements and not last[2]
         marked += nesting.feed(*last).marked
-        blanked, statement = mark_literals(text_of(lines), language, blank=True), nesting.state.statement.lstrip()
+        # Blanking also knows the prose that has no marks: in a directive, or a format specification.
+        with_cursor = mark_literals(text_of(lines) + _CURSOR, language, blank=True)
+        blanked = with_cursor.removesuffix(_CURSOR)
         ending = blanked[-200:]
         return cls(
             passages=passages,
@@ -71,9 +74,9 @@ class Place:
             blanked=blanked,
             before=before,
             scopes=tuple(nesting.scopes),
-            statement=statement,
+            statement=nesting.state.statement.lstrip(),
             starts_statement=starts_statement,
-            in_prose=nesting.in_literal or ending.endswith(_OPEN_QUOTE),  # in a macro only the latter can tell
+            in_prose=nesting.in_literal or not (with_cursor.endswith(_CURSOR) or _PRAGMA.search(ending)),
             after_number=bool(_AFTER_NUMBER.search(before[-80:])),
             member=ending.endswith(language.member_operators) and not ending.endswith(b".."),
             own_member=bool(_AFTER_SELF.search(ending[-8:])),
@@ -93,3 +96,7 @@ class Place:
             else names.get(scope.mark) or unmark(bytes([scope.mark])).decode()
             for scope in self.scopes
         ]
+
+
+def indentation_of(line: str) -> str:
+    return line.removesuffix(line.lstrip())

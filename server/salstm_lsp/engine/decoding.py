@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from salstm.marks import MARKS, WORD_END
 from salstm.rows import Rows
 from salstm.runtime import Floats
 from salstm_lsp.engine.drafts import END, Draft, Drafter
-from salstm_lsp.engine.evidence import LIKENESS
+from salstm_lsp.engine.evidence import LIKENESS, Followers
 from salstm_lsp.engine.pieces import Pieces, is_word_piece
 from salstm_lsp.engine.ranking import Ranking
 from salstm_lsp.engine.scorer import Scorer, chances
@@ -17,6 +18,7 @@ from salstm_lsp.engine.site import Site
 
 MAX_PIECES = 56
 _MODEL_CHOICES = 4
+_FACTS = 7  # about each piece
 
 
 @dataclass(frozen=True)
@@ -60,27 +62,19 @@ class Decoder:
             draft = self.drafter.extend(draft, choice.pieces[0], choice.chances[0])
 
     def options(self, draft: Draft) -> tuple[list[int], Floats]:
-        """The pieces worth weighing after a draft, and their features."""
-        model = self._model(draft)
-        named = self._named(draft)
+        """The pieces worth weighing after a draft, and their features, in the order that the scorer was fitted with."""
+        model, named, followers = self._model(draft), self._named(draft), self.drafter.followers(draft)
         favourites = np.argpartition(-model, _MODEL_CHOICES)[:_MODEL_CHOICES].tolist()
         pieces = [piece for piece in sorted({*favourites, *self.drafter.votes(draft), *named}) if model[piece] > 0]
-        texts, likely = [self._pieces.texts[piece] for piece in pieces], model[pieces]
         popup = np.array([named.get(piece, 0) for piece in pieces]) / (sum(named.values()) + 0.02 if draft.word else 1)
-        columns = [likely, np.log(likely + 1e-9) / 8, np.log(1.0001 - likely) / 8, popup, np.log(popup + 1e-4) / 5]
-        columns += (
-            np.array([self._facts(draft, piece, text) for piece, text in zip(pieces, texts, strict=True)])
-            .T.reshape(7, -1)
-            .tolist()
-        )
-        tables: list[Floats] = []
         setting = [bool(named), bool(draft.word), bool(draft.pending), draft.literals > 0, float(model.max())]
-        for found, following in self.drafter.followers(draft):
-            same, table = following == np.array(pieces)[:, None], found.table[:-1]
-            shares = same @ table[:, :LIKENESS] / (table[following >= 0, :LIKENESS].sum(0) + 0.1)
-            tables += shares, (same * table[:, LIKENESS]).max(1, keepdims=True, initial=0)
-            setting += found.summary.tolist()
-        parts = np.array(columns).T, *tables, np.broadcast_to(setting, (len(pieces), len(setting)))
+        setting += [figure for found, _ in followers for figure in found.summary.tolist()]
+        parts = [
+            _opinions(model[pieces], popup),
+            np.array([self._facts(draft, piece) for piece in pieces]).reshape(-1, _FACTS),
+            *(table for found, following in followers for table in _evidence(pieces, found, following)),
+            np.broadcast_to(setting, (len(pieces), len(setting))),
+        ]
         return pieces, np.concatenate(parts, 1, dtype=np.float32)
 
     def _model(self, draft: Draft) -> Floats:
@@ -110,8 +104,24 @@ class Decoder:
                     named[path[len(draft.word)]] = named.get(path[len(draft.word)], 0) + share
         return named
 
-    def _facts(self, draft: Draft, piece: int, text: bytes) -> tuple[bool, ...]:
+    def _facts(self, draft: Draft, piece: int) -> tuple[bool, ...]:
+        text = self._pieces.texts[piece]
         word = b"".join([self._pieces.texts[part] for part in draft.word]) + text[:-1] if text[-1] == WORD_END else b""
-        exists = bool(word) and (word in self._site.around.library or self._site.in_project(word))
+        exists = bool(word) and (word in self._site.around.library.kinds or self._site.in_project(word))
         opens, closes = (piece in MARKS and piece % 2 == parity for parity in (0, 1))
         return piece == END, is_word_piece(text), bool(word), exists, opens, closes, len(text) <= len(draft.pending)
+
+
+def _opinions(model: Floats, popup: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Each piece's probability by the network and by the popup's ranking, on several scales."""
+    return np.array([model, np.log(model + 1e-9) / 8, np.log(1.0001 - model) / 8, popup, np.log(popup + 1e-4) / 5]).T
+
+
+def _evidence(pieces: list[int], found: Followers, following: NDArray[np.int32]) -> tuple[Floats, Floats]:
+    """Each piece's shares of what followed in one source, and the greatest likeness of a place where it did.
+
+    `following` is the next piece of each of the tokens in `found`.
+    """
+    same, table = following == np.array(pieces)[:, None], found.table[:-1]
+    shares = same @ table[:, :LIKENESS] / (table[following >= 0, :LIKENESS].sum(0) + 0.1)
+    return shares, (same * table[:, LIKENESS]).max(1, keepdims=True, initial=0)

@@ -75,13 +75,14 @@ class Document:
         """A version that stays the same while only `line` is edited."""
         return self._before_typing if line == self._typed_line else self.version
 
-    def set_lines(self, lines: Sequence[str]) -> None:
+    def set_lines(self, lines: Sequence[str], first: int = 0, stop: int | None = None) -> None:
         """As `replace`, for just the lines that differ."""
-        old, shorter = self.lines, min(len(self.lines), len(lines))
+        old = self.lines[first:stop]
+        shorter = min(len(old), len(lines))
         start = next((index for index in range(shorter) if old[index] != lines[index]), shorter)
         kept = next((count for count in range(shorter - start) if old[~count] != lines[~count]), shorter - start)
         if start + kept < max(len(old), len(lines)):
-            self.replace(start, len(old) - kept, lines[start : len(lines) - kept])
+            self.replace(first + start, first + len(old) - kept, lines[start : len(lines) - kept])
 
     def cut_above(self, line: int) -> Iterator[None]:
         """Find each passage that ends by what stands above `line`."""
@@ -127,7 +128,8 @@ class Document:
 
     def update_syntax(self, line: int) -> None:
         """Bring the tree up to date, unless only `line` has changed or that would hold up an answer."""
-        if self._parsed < self.version_apart_from(line) and len(self.lines) <= _MAX_EAGERLY_PARSED_LINES:
+        quick = len(self.lines) <= _MAX_EAGERLY_PARSED_LINES and not self.syntax.given_up
+        if quick and self._parsed < self.version_apart_from(line):
             self.syntax.update(text_of(self.lines)[1:])
             self._parsed = self.version
 

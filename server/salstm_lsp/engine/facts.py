@@ -83,7 +83,7 @@ class Facts:
         row = self._rows[name] = (
             site.in_library(name, member=site.place.member),
             site.offer is not None and name in site.offer.kinds,
-            site.around.library.get(name) == Kind.KEYWORD,
+            site.around.library.kinds.get(name) == Kind.KEYWORD,
             len(name) == 1,
             path is not None and name == path.stem.encode(errors="replace"),
             name.isupper(),
@@ -96,8 +96,8 @@ class Facts:
     @cached_property
     def _nearby_parts(self) -> list[frozenset[bytes]]:
         """The parts of the words on this line, just above, in what encloses it, and just below; comments count too."""
-        site, document, line = self._site, self._site.around.document, self._site.around.line
-        above, below = document.lines[max(0, line - 3) : line], document.lines[line + 1 : line + 5]
+        site, document = self._site, self._site.around.document
+        above, below = site.around.lines_above(3), site.around.lines_below(4)
         heads = b" ".join([document.header, *(scope.head for scope in site.place.scopes[-6:])])
         texts = (
             clean(site.place.before),

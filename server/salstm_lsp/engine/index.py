@@ -31,7 +31,8 @@ class _Shard:
     def __init__(self, files: list[_File]) -> None:
         self.files, self.alive = files, np.ones(len(files), np.bool_)
         self.tokens = np.concatenate([part for file in files for part in (PADDING, file.tokens)])
-        self.ends = np.cumsum([CONTEXT + len(file.tokens) for file in files])
+        self.sizes = np.array([CONTEXT + len(file.tokens) for file in files])
+        self.ends = np.cumsum(self.sizes)
         for number, (file, end) in enumerate(zip(files, self.ends.tolist(), strict=True)):
             file.shard, file.number, file.tokens = self, number, self.tokens[end - len(file.tokens) : end]
         keys = np.zeros(len(self.tokens) - CONTEXT, np.int64)
@@ -45,6 +46,10 @@ class _Shard:
         self.postings = np.sort(np.concatenate(postings))
 
     @property
+    def mostly_dead(self) -> bool:
+        return bool(2 * self.sizes[self.alive].sum() < len(self.tokens))
+
+    @property
     def living(self) -> list[_File]:
         return [file for file, alive in zip(self.files, self.alive.tolist(), strict=True) if alive]
 
@@ -53,6 +58,7 @@ class Index:
     def __init__(self, lexicon: Lexicon) -> None:
         self.version = 0
         self.size = 0  # in tokens
+        self.pending = 0  # the tokens that wait for `flush`
         self._lexicon = lexicon
         self._file_counts: NDArray[np.int32] = np.zeros(0, np.int32)
         self._kinds: NDArray[np.uint16] = np.zeros(0, np.uint16)
@@ -72,20 +78,18 @@ class Index:
         file = self._files[key] = self._pending[key] = _File(tokens, names[self._lexicon.is_name[names]])
         self._file_counts[file.names] += 1
         self.size += len(tokens)
+        self.pending += CONTEXT + len(tokens)
 
     def remove(self, key: Hashable) -> None:
         if file := self._files.pop(key, None):
-            self._pending.pop(key, None)
+            if self._pending.pop(key, None):
+                self.pending -= CONTEXT + len(file.tokens)
             self._file_counts[file.names] -= 1
             self.size -= len(file.tokens)
             self.version += 1
             if file.shard:
                 file.shard.alive[file.number] = False
-
-    @property
-    def pending(self) -> int:
-        """The tokens that wait for `flush`."""
-        return sum(CONTEXT + len(file.tokens) for file in self._pending.values())
+                file.shard = None  # in a cycle, a dead shard would wait for a full collection
 
     def flush(self) -> Iterator[None]:
         """Index the pending files. Small shards are merged, and those that are mostly dead are built again."""
@@ -95,11 +99,11 @@ class Index:
             while self._shards and len(self._shards[-1].tokens) <= min(2 * size + 20_000, _SHARD_TOKENS - size):
                 size += len(self._shards[-1].tokens)
                 files = self._shards.pop().living + files
-            self._pending.clear()
+            self._pending, self.pending = {}, 0
             self._shards.append(_Shard(files))
             self.version += 1
             yield
-        while wasteful := next((shard for shard in self._shards if shard.alive.mean() < 0.5), None):
+        while wasteful := next((shard for shard in self._shards if shard.mostly_dead), None):
             self._shards.remove(wasteful)
             if files := wasteful.living:
                 self._shards.append(_Shard(files))
@@ -155,7 +159,7 @@ class Index:
             sizes = shard.postings.searchsorted(keys + (1 << 32)) - starts
             places = np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
             scores = np.bincount(shard.postings[places] & 0xFFFFFFFF, np.repeat(weights, sizes), len(shard.files))
-            scores = scores * shard.alive / (np.diff(shard.ends, prepend=0) + 500) ** 0.25
+            scores = scores * shard.alive / (shard.sizes + 500) ** 0.25
             best = np.argsort(-scores, kind="stable")[:16].tolist()
             scored += [(scores[n], shard.files[n]) for n in best if scores[n] and shard.files[n] is not own]
         chosen = []

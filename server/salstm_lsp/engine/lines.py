@@ -90,18 +90,19 @@ class LineFinder:
         outer, closed = [scope.mark for scope in self._site.place.scopes], 0
         for choice in choices:
             draft, piece, chance = choice.draft, choice.pieces[0], choice.chances[0]
-            closes_outer = piece in MARKS and piece % 2 == 1 and not draft.opened
+            closes = piece in MARKS and piece % 2 == 1
+            closes_outer = closes and not draft.opened
             if piece == END or (closes_outer and not self._vetting.may_close(piece, closed)):
                 # Only a line that is known to end may leave a bracket open.
                 if not draft.literals and not (draft.opened and self._site.after.strip()):
                     yield from self._stop(draft, outer, draft.confidence * chance, whole=True)
                 return
-            if piece in MARKS and piece % 2 == 1 and draft.opened and draft.opened[-1] + 1 != piece:
+            if closes and draft.opened and draft.opened[-1] + 1 != piece:
                 return
             if closes_outer:
                 outer, closed = outer[:-1], closed + 1
             draft = self._decoder.drafter.extend(draft, piece, chance)
-            natural = draft.after_word or (piece in MARKS and piece % 2 == 1) or draft.marked.endswith(b";")
+            natural = draft.after_word or closes or draft.marked.endswith(b";")
             if natural and not draft.opened:
                 yield from self._stop(draft, outer, draft.confidence, whole=False)
 

@@ -68,6 +68,11 @@ class LiveTree:
         self.outline = Outline()
         self._incremental = False
 
+    @property
+    def given_up(self) -> bool:
+        """Whether the latest text was past a limit of the parser's."""
+        return bool(self.text) and not self.tree
+
     def update(self, text: bytes) -> None:
         """Parse what changed and add its definitions. Those that are gone stay in the outline until `settle`."""
         start, end = self._reparse(text)

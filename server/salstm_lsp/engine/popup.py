@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from salstm_lsp.engine.cursor import indentation_of
 from salstm_lsp.engine.imports import Offer
 from salstm_lsp.engine.kinds import Kind
 from salstm_lsp.engine.ranking import Ranking
@@ -59,7 +60,7 @@ def path_items(site: Site, offer: Offer, typed: str) -> list[Item]:
     """File names, those that the project mentions most first. Those that the document has already come last."""
     around = site.around
     names = [name for name in offer.kinds if name.decode().lower().startswith(typed.lower())]
-    above = "\n".join(around.document.lines[: around.line][-200:]).encode(errors="replace")
+    above = "\n".join(around.lines_above(200)).encode(errors="replace")
     counts = around.files_with(around.lexicon.find_all(name.partition(b".")[0] for name in names))
     order = sorted(zip(names, counts.tolist(), strict=True), key=lambda pair: (pair[0] in above, -pair[1], pair[0]))
     return [Item(name.decode(), Kind(offer.kinds[name]), 0.0) for name, _ in order]
@@ -67,12 +68,9 @@ def path_items(site: Site, offer: Offer, typed: str) -> list[Item]:
 
 def _indent_unit(site: Site) -> str:
     """What the nearest indented block adds to its statement's indentation; a tab leaves the choice to the editor."""
-    lines = [
-        line for line in site.around.document.lines[max(0, site.around.line - 200) : site.around.line] if line.strip()
-    ]
-    lines.append(site.place.before)
+    lines = [*filter(str.strip, site.around.lines_above(200)), site.place.before]
     for outer, inner in zip(lines[-2::-1], lines[::-1], strict=False):
-        before, after = (line[: len(line) - len(line.lstrip())] for line in (outer, inner))
+        before, after = indentation_of(outer), indentation_of(inner)
         if outer.rstrip().endswith((":", "{")) and after.startswith(before) and after != before:
             return after[len(before) :]
     return "\t"

@@ -92,7 +92,7 @@ class Ranker:
         """The likeliest few from each source of names."""
         site, around, lexicon = self._site, self._site.around, self._site.around.lexicon
         sources = [site.mentions.tokens, *(followers.tokens for followers in site.followers)]
-        sources += around.related_names.tokens, around.library_tokens[site.place.member]
+        sources += around.related_names.tokens, around.library.tokens[site.place.member]
         near = lexicon.loosely_fitting(distinct(np.concatenate(sources)), self._typed)
         by_model, by_evidence = first[lexicon.first_piece[near]], np.log(self._facts.weights(near))
         counts = around.file_counts[: len(lexicon)]

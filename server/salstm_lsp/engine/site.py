@@ -1,12 +1,11 @@
 """All that is known about the start of a word. It is worked out once, and serves every keystroke of that word."""
 
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from salstm.languages import Language
 from salstm.source import clean
 from salstm.stream import ATOM, WORD_BYTE
 from salstm_lsp.engine.cursor import Place
@@ -14,8 +13,9 @@ from salstm_lsp.engine.document import Document
 from salstm_lsp.engine.evidence import Followers, Mentions, Sources, join
 from salstm_lsp.engine.imports import Offer
 from salstm_lsp.engine.index import PADDING, Index
-from salstm_lsp.engine.kinds import KIND_BY_NAME, MEMBER_ONLY, Kind, Kinds, choose_kind
+from salstm_lsp.engine.kinds import Kind, choose_kind
 from salstm_lsp.engine.lexicon import UNKNOWN, Lexicon, Tokens
+from salstm_lsp.engine.library import Library
 from salstm_lsp.engine.passages import text_of
 from salstm_lsp.engine.windows import Window
 
@@ -26,8 +26,8 @@ _CALL = b"\x10"
 class Surroundings:
     """What does not change while one line is typed."""
 
-    def __init__(self, document: Document, line: int, index: Index, lexicon: Lexicon) -> None:
-        self.document, self.line, self.index, self.lexicon = document, line, index, lexicon
+    def __init__(self, document: Document, line: int, index: Index, lexicon: Lexicon, library: Library) -> None:
+        self.document, self.line, self.index, self.lexicon, self.library = document, line, index, lexicon, library
         passages = document.count_above(line)
         self.above: Tokens = np.concatenate([PADDING, *(passage.tokens for passage in document.passages[:passages])])
         self.below: Tokens = np.concatenate(document.tokens_below(line))
@@ -37,8 +37,12 @@ class Surroundings:
         self.related = join(index.related(names.tokens, weights, document.key, _RELATED_TOKENS))
         self.related_names = Mentions(self.related, 0, lexicon)
         self.file_counts: NDArray[np.int32] = index.file_counts(document.key)
-        self.library = library(document.language)
-        self.library_tokens = _library_tokens(document.language, lexicon)
+
+    def lines_above(self, count: int) -> list[str]:
+        return self.document.lines[max(0, self.line - count) : self.line]
+
+    def lines_below(self, count: int) -> list[str]:
+        return self.document.lines[self.line + 1 : self.line + 1 + count]
 
     def files_with(self, tokens: Tokens) -> NDArray[np.int32]:
         """In how many other files of the project each name stands."""
@@ -94,7 +98,7 @@ class Site:
     def in_library(self, name: bytes, *, member: bool) -> bool:
         """Whether the language or an imported module has this name, for use after a dot or on its own."""
         offered = self.offer is not None and name in self.offer.kinds
-        return offered or bool(self.around.library.get(name, 0) & (MEMBER_ONLY if member else ~MEMBER_ONLY))
+        return offered or bool(self.around.library.kinds_at(name, member=member))
 
     def in_project(self, name: bytes) -> bool:
         token = self.around.lexicon.find(name)
@@ -110,7 +114,7 @@ class Site:
         tables = self.offer.kinds if self.offer else {}, around.document.syntax.outline.kinds
         kinds, numbers = [], around.lexicon.find_all(names)
         for name, token, elsewhere in zip(names, numbers.tolist(), around.index.kinds(numbers).tolist(), strict=True):
-            builtin = around.library.get(name, 0) & (MEMBER_ONLY if member else ~MEMBER_ONLY)
+            builtin = around.library.kinds_at(name, member=member)
             known = tables[0].get(name) or tables[1].get(name) or builtin or elsewhere
             kinds.append(choose_kind(name, known, member=member, called=token in called))
         return kinds
@@ -121,22 +125,3 @@ def split_last_glue(marked: bytes) -> tuple[bytes, bytes]:
     last = ATOM.findall(marked[marked.rfind(b"\n") :])[-1]
     is_glue = not WORD_BYTE.match(last) and (last[0] >= 32 or last[:1] == b"\t")
     return (marked.removesuffix(last), last) if is_glue else (marked, b"")
-
-
-@cache
-def library(language: Language) -> Kinds:
-    kinds: Kinds = dict.fromkeys(map(str.encode, language.keywords), int(Kind.KEYWORD))
-    for kind, names in language.library.items():
-        for name in map(str.encode, names):
-            kinds[name] = kinds.get(name, 0) | KIND_BY_NAME[kind]
-    return kinds
-
-
-@cache
-def _library_tokens(language: Language, lexicon: Lexicon) -> dict[bool, Tokens]:
-    """Those that stand after a dot, and those that stand alone."""
-    kinds = sorted(library(language).items())
-    return {
-        member: lexicon.numbers(name for name, kind in kinds if kind & (MEMBER_ONLY if member else ~MEMBER_ONLY))
-        for member in (True, False)
-    }

@@ -10,6 +10,7 @@ from salstm.lexer import mark_literals
 from salstm.marks import BLOCK, BRACE, MARKS, SPELLING, is_literal
 from salstm.source import clean
 from salstm.stream import unmark
+from salstm_lsp.engine.cursor import indentation_of
 from salstm_lsp.engine.kinds import Kinds
 from salstm_lsp.engine.outline import Outline, parse_in_time
 from salstm_lsp.engine.passages import standalone, text_of
@@ -32,7 +33,7 @@ class Vetting:
     def __init__(self, site: Site, typed: bytes) -> None:
         self._site, self._typed = site, typed
         self._language = site.around.document.language
-        self._below = site.around.document.lines[site.around.line + 1 :][:_LINES_BELOW]
+        self._below = site.around.lines_below(_LINES_BELOW)
 
     @property
     def has_room(self) -> bool:
@@ -118,8 +119,7 @@ class Vetting:
         inner, outer = (
             unmark(bytes(mark + 1 for mark in reversed(part))) for part in (marks[brackets:], marks[:brackets])
         )
-        line = self._site.place.before
-        indentation = b"\n" + clean(line[: len(line) - len(line.lstrip())])
+        indentation = b"\n" + clean(indentation_of(self._site.place.before))
         for closers in dict.fromkeys(
             [inner, b";" + inner, b";;" + inner] if inner and not any(map(is_literal, marks)) else [inner]
         ):

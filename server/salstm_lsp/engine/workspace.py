@@ -2,33 +2,23 @@
 
 import logging
 import os
-import stat
-from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
 
-from tree_sitter import Tree
-
-from salstm.errors import SalstmError
 from salstm.languages import Language, language_of
-from salstm.source import clean, read_source
 from salstm.walk import SourceTree, is_generated
 from salstm_lsp.engine.document import Document
+from salstm_lsp.engine.files import Digests, Stamp, saved_text, stamp_of
 from salstm_lsp.engine.index import Index
 from salstm_lsp.engine.lexicon import Lexicon
 from salstm_lsp.engine.outline import Outline, parse_in_time
-from salstm_lsp.engine.passages import text_of
 
-MAX_FILE_BYTES = 1 << 20
 MAX_FILES = 200_000
 MAX_TOKENS = 70_000_000  # about ten million lines
-_MAX_DIGESTS = 256
+MAX_WORDS = 1_800_000  # different ones; what is left of the lexicon is for open documents
 _MANY_FILES = 20
 _PENDING_TOKENS = 100_000
-
-T = TypeVar("T")
-Stamp = tuple[int, int] | None  # a file's size and time of change
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +29,7 @@ class Workspace:
         self.environment: Path | None = None  # for Python, if the settings name one
         self.indexes: defaultdict[Language, Index] = defaultdict(lambda: Index(lexicon))
         self.open: dict[Path, Document] = {}  # their buffers count, and not what is on disk
+        self.digests = Digests(self.open)
         self._lexicon = lexicon
         self._trees: list[SourceTree] = []
         self._exclude: Sequence[str] = ()
@@ -47,7 +38,6 @@ class Workspace:
         self._to_walk: list[tuple[SourceTree, Path]] = []
         self._to_read: dict[Path, Language] = {}
         self._chores: Iterator[None] | None = None
-        self._digests: OrderedDict[Path, tuple[object, Any]] = OrderedDict()
         self._done = 0  # the files read since there was last nothing to do
         self._full = self._surveying = False
 
@@ -64,7 +54,8 @@ class Workspace:
 
     def configure(self, folders: Iterable[Path], exclude: Sequence[str]) -> None:
         """A home folder, or one above it, is no project: editors give it for lack of one."""
-        self.folders = [folder for folder in folders if not Path.home().is_relative_to(folder)]
+        home = Path(os.path.realpath(os.path.expanduser("~")))
+        self.folders = [folder for folder in folders if not home.is_relative_to(os.path.realpath(folder))]
         self._exclude, self._chores = exclude, None
         self._trees = [SourceTree(folder, exclude) for folder in self.folders]
         self._to_walk = [(tree, tree.root) for tree in self._trees]
@@ -98,25 +89,12 @@ class Workspace:
         self.indexes[document.language].remove(document.key)
         if document.path and self.open.get(document.path) is document:
             del self.open[document.path]
+            self.digests.forget(document.path)
             self._drop([document.path])
             self.changed([document.path])
 
     def paths(self, language: Language) -> Iterator[Path]:
         return (path for path, (its_language, _) in self._files.items() if its_language is language)
-
-    def digest(self, path: Path, language: Language, read: Callable[[Path, bytes, Tree], T]) -> T | None:
-        """What `read` makes of a file, which is kept until the file changes. None if it cannot be read."""
-        document = self.open.get(path)
-        stamp = (id(document), document.version) if document else _stamp(path)
-        if path not in self._digests or self._digests[path][0] != stamp:
-            text = text_of(document.lines) if document else _text(path, language)
-            tree = parse_in_time(text, language) if text is not None else None
-            self._digests[path] = stamp, read(path, text, tree) if text is not None and tree else None
-            if len(self._digests) > _MAX_DIGESTS:
-                self._digests.popitem(last=False)
-        self._digests.move_to_end(path)
-        digest: T | None = self._digests[path][1]
-        return digest
 
     def work(self) -> Iterator[None]:
         """Do what is to be done, in short slices. It goes on from where an earlier call was broken off."""
@@ -142,6 +120,7 @@ class Workspace:
     def _walk(self, tree: SourceTree, folder: Path) -> Iterator[None]:
         prefix = f"{folder}{os.sep}"
         gone = {path for path in self._files if str(path).startswith(prefix)}
+        gone -= {path for path in gone & self.open.keys() if self._wants(path)}  # they need not be on disk
         for path, language in tree.walk(folder) if folder == tree.root or folder in tree else ():
             if not language:
                 self._walked.add(path)
@@ -155,16 +134,17 @@ class Workspace:
         self._drop(gone)
 
     def _read(self, path: Path, language: Language) -> Iterator[None]:
-        stamp, index = _stamp(path), self.indexes[language]
+        stamp, index = stamp_of(path), self.indexes[language]
         if path in self.open or (stamp and self._files.get(path) == (language, stamp)):
             return
         self._drop([path])
         if not stamp or not self._wants(path):
             return
-        if len(self._files) >= MAX_FILES or sum(other.size for other in self.indexes.values()) >= MAX_TOKENS:
+        size = sum(other.size for other in self.indexes.values())
+        if len(self._files) >= MAX_FILES or size >= MAX_TOKENS or len(self._lexicon) >= MAX_WORDS:
             self._report_full()
             return
-        text, outline = _text(path, language), Outline()
+        text, outline = saved_text(path, language), Outline()
         if not text or is_generated(text[:1500].decode(errors="replace")):
             self._files[path] = language, stamp  # it can still be imported
             return
@@ -186,30 +166,6 @@ class Workspace:
 
     def _report_full(self) -> None:
         if not self._full:
-            log.warning("The index is full (%d files or %d tokens); set `exclude` to choose.", MAX_FILES, MAX_TOKENS)
+            limits = f"{MAX_FILES:,} files, {MAX_TOKENS:,} tokens or {MAX_WORDS:,} different words"
+            log.warning("The index is full (%s); set `exclude` to choose.", limits)
         self._full = True
-
-
-def entries(folder: Path) -> list[str]:
-    """The names in a folder; none if it cannot be listed."""
-    try:
-        return sorted(os.listdir(folder))
-    except (OSError, ValueError):
-        return []
-
-
-def _stamp(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
-
-
-def _text(path: Path, language: Language) -> bytes | None:
-    stamp = _stamp(path)
-    try:
-        return clean(read_source(path, language)) if stamp and stamp[0] <= MAX_FILE_BYTES else None
-    except SalstmError as error:
-        log.info("%s", error)
-        return None

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from salstm.languages import LANGUAGES
 from salstm_lsp.buffer import UNITS
-from salstm_lsp.protocol.transport import Json, dig
+from salstm_lsp.protocol.transport import Json, dig, listed
 from salstm_lsp.protocol.wrapped import OURS
 
 _INCREMENTAL = types.TextDocumentSyncKind.Incremental.value
@@ -28,12 +28,12 @@ class Client:
     @classmethod
     def of(cls, capabilities: Json) -> "Client":
         completion = dig(capabilities, "textDocument", "completion")
-        encodings = dig(capabilities, "general", "positionEncodings") or ()
+        encodings = listed(dig(capabilities, "general", "positionEncodings"), str)
         return cls(
             snippets=bool(dig(completion, "completionItem", "snippetSupport")),
             insert_replace=bool(dig(completion, "completionItem", "insertReplaceSupport")),
             inline=dig(capabilities, "textDocument", "inlineCompletion") is not None,
-            kinds=frozenset(dig(completion, "completionItemKind", "valueSet") or cls.kinds),
+            kinds=frozenset(listed(dig(completion, "completionItemKind", "valueSet"), int) or cls.kinds),
             progress=bool(dig(capabilities, "window", "workDoneProgress")),
             watching=bool(dig(capabilities, "workspace", "didChangeWatchedFiles", "dynamicRegistration")),
             status=bool(dig(capabilities, "experimental", "salstmStatus")),

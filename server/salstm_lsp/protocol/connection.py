@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import JsonRPCNotification, JsonRPCProtocol, JsonRPCRequestMessage, JsonRPCResponseMessage
 
-from salstm_lsp.protocol.transport import Json
+from salstm_lsp.protocol.transport import Json, is_identifier
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class Connection(JsonRPCProtocol):
 
     def receive(self, message: Json) -> None:
         identifier = message.get("id") if isinstance(message, dict) else None
-        if not isinstance(message, dict) or not isinstance(identifier, int | str | None):
+        if not isinstance(message, dict) or not is_identifier(identifier):
             self.refuse(None, Code.InvalidRequest, "A message must be an object, and its id a number or a string.")
         elif "method" not in message and ("result" in message or "error" in message):
             self.handle_message(JsonRPCResponseMessage(identifier or "", self.VERSION, message.get("result")))

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import json
+import logging
 import os
 import signal
 import sys
@@ -28,15 +29,19 @@ from salstm_lsp.protocol import capabilities
 from salstm_lsp.protocol.completions import Completions
 from salstm_lsp.protocol.connection import Code, Connection
 from salstm_lsp.protocol.status import Status
-from salstm_lsp.protocol.sync import Handler, Sync, path_of
-from salstm_lsp.protocol.transport import Json, Writer, dig, read_bodies
+from salstm_lsp.protocol.sync import Handler, Sync, path_of, uris_in
+from salstm_lsp.protocol.transport import Json, Writer, dig, listed, read_bodies
 from salstm_lsp.protocol.wrapped import OURS, Wrapped
 from salstm_lsp.session import Session
 from salstm_lsp.settings import Settings
 from salstm_lsp.worker import Worker
 
+MAX_MESSAGE_BYTES = 128 << 20
 _LOAD_SECONDS = 3  # how long the reply to initialize waits for the model
 _REPORT_SECONDS = 0.3
+_LAST_REPLY_SECONDS, _STUCK_SECONDS = 0.3, 1.0  # after the editor's last message
+
+log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings, command: Sequence[str]) -> None:
@@ -65,7 +70,7 @@ class Server(JsonRPCServer):
         self._news: list[str] | None = []  # held back until the editor is ready for them
 
         on = self.protocol.on
-        on(types.INITIALIZE, None, self._initialize)
+        on(types.INITIALIZE, dict, self._initialize)
         on(types.INITIALIZED, None, self._initialized)
         on(types.SHUTDOWN, None, self._shut_down)
         on(types.EXIT, None, lambda _: self.exit(0 if self.protocol.shut_down else 1))
@@ -89,8 +94,9 @@ class Server(JsonRPCServer):
     async def run(self, stream: IO[bytes], command: Sequence[str]) -> None:
         self._loop = asyncio.get_running_loop()
         self._loop.set_exception_handler(lambda _, context: log_fault(context.get("exception") or RuntimeError()))
-        signal.signal(signal.SIGTERM, lambda *_: self.exit(1))
-        signal.signal(signal.SIGINT, lambda *_: self.exit(1))
+        for number in signal.Signals:
+            if number.name in ("SIGTERM", "SIGINT", "SIGHUP"):  # Windows lacks the last
+                signal.signal(number, lambda *_: self.exit(1))
         if command:
             self._wrapping = True
             try:
@@ -115,7 +121,7 @@ class Server(JsonRPCServer):
         """On a thread of its own, so that what passes through to a wrapped server waits for nothing."""
         later = self._loop.call_soon_threadsafe
         with contextlib.suppress(OSError):
-            for body in read_bodies(stream):
+            for body in read_bodies(stream, MAX_MESSAGE_BYTES, self._pass_over):
                 try:
                     message = json.loads(body)
                 except (ValueError, RecursionError):
@@ -124,7 +130,20 @@ class Server(JsonRPCServer):
                 ours, foreign = self._wrapped.route(message, body) if self._wrapped else (True, None)
                 if ours:
                     later(self._receive, message, foreign)
-        later(self._loop.call_later, 0.3, self.exit, 0)  # a script may have piped in requests and wait for the replies
+        # A script may have piped in requests, and wait for the replies.
+        later(self._loop.call_later, _LAST_REPLY_SECONDS, self.exit, 0)
+        time.sleep(_STUCK_SECONDS)  # the loop may be writing to a pipe that nobody reads
+        self.exit(0)
+
+    def _pass_over(self, part: bytes) -> None:
+        """A message is too long. Our copy of a document that it names is no longer the editor's, so it must go."""
+        later = self._loop.call_soon_threadsafe
+        if not part:
+            reason = f"A message of over {MAX_MESSAGE_BYTES >> 20} MiB was passed over."
+            log.warning("%s A document that it names gets no completions until it is opened again.", reason)
+            later(self.protocol.refuse, None, Code.InvalidRequest, reason)
+        for uri in uris_in(part):
+            later(self._queue, self._session.close, uri)
 
     def _receive(self, message: Json, foreign: Future[Json] | None) -> None:
         self._foreign = foreign
@@ -135,8 +154,8 @@ class Server(JsonRPCServer):
 
     def _initialize(self, params: Json) -> Awaitable[Json]:
         client = self._status.client = self._completions.client = capabilities.Client.of(dig(params, "capabilities"))
-        uris = [dig(folder, "uri") for folder in dig(params, "workspaceFolders") or ()] or [dig(params, "rootUri")]
-        self._folders = [path for uri in uris if isinstance(uri, str) and (path := path_of(uri))]
+        uris = [dig(folder, "uri") for folder in listed(dig(params, "workspaceFolders"), dict)]
+        self._folders = list(filter(None, map(path_of, listed(uris or [dig(params, "rootUri")], str))))
         options = dig(params, "initializationOptions")
         # When wrapping, the options are the other server's, but for those under our name.
         self._take_settings(dig(options, OURS) if self._wrapping or dig(options, OURS) is not None else options)

@@ -1,5 +1,7 @@
 """The notifications that keep our texts, notebooks and files in step with the editor's."""
 
+import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -10,10 +12,20 @@ from salstm_lsp.session import Session
 
 Handler = Callable[..., None]
 
+_URI = re.compile(rb'"uri"\s*:\s*"([^"]*)"')
+
 
 def path_of(uri: str) -> Path | None:
-    path = to_fs_path(uri)
-    return Path(path) if path and "\0" not in path else None
+    try:
+        path = to_fs_path(uri.replace("file://localhost/", "file:///", 1))
+    except ValueError:
+        return None
+    return Path(os.path.normpath(path)) if path and "\0" not in path else None
+
+
+def uris_in(part: bytes) -> list[str]:
+    """Those in a part of a message's JSON. In a document's text, the quotes would be escaped."""
+    return [uri.decode(errors="replace").replace("\\/", "/") for uri in _URI.findall(part)]
 
 
 class Sync:

@@ -5,21 +5,35 @@ import json
 import queue
 import re
 import threading
-from collections.abc import Iterator
-from typing import IO, Any
+from collections.abc import Callable, Iterator
+from typing import IO, Any, TypeVar
 
 Json = Any
+T = TypeVar("T")
 
-_LENGTH = re.compile(rb"content-length:\s*(\d{1,9})\s*\Z", re.I)
+_LENGTH = re.compile(rb"content-length:\s*(\d{1,30})\s*\Z", re.I)
+_CHUNK_BYTES, _OVERLAP_BYTES = 1 << 20, 4096
 
 
-def read_bodies(stream: IO[bytes]) -> Iterator[bytes]:
-    """The length is looked for at a line's end, so that after a wrong one the next message is still found."""
-    length = None
-    for line in stream:
+def read_bodies(
+    stream: IO[bytes], limit: int = 1 << 30, passed_over: Callable[[bytes], object] = bool
+) -> Iterator[bytes]:
+    """The length is looked for at a line's end, so that after a wrong one the next message is still found.
+
+    So is the one after a body of over `limit` bytes. That body is not kept: `passed_over` is called at once with no
+    bytes, and then with each of its chunks, which overlap.
+    """
+    length, line = None, b""
+    while chunk := stream.readline(_CHUNK_BYTES):
+        line = chunk if line.endswith(b"\n") else line[-_OVERLAP_BYTES:] + chunk
+        if length and length > limit:
+            passed_over(line)
+        if not line.endswith(b"\n"):
+            continue
         if found := _LENGTH.search(line[-64:]):
-            length = int(found[1])
-        elif length is not None and not line.strip():
+            if (length := int(found[1])) > limit:
+                passed_over(b"")
+        elif length is not None and length <= limit and not line.strip():
             body = stream.read(length)
             if len(body) < length:
                 return
@@ -32,6 +46,16 @@ def dig(value: Json, *keys: str) -> Json:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def listed(value: Json, kind: type[T]) -> list[T]:
+    """The items of that kind, if `value` is a list."""
+    return [item for item in value if isinstance(item, kind)] if isinstance(value, list) else []
+
+
+def is_identifier(value: Json) -> bool:
+    """Whether it can be a message's id. Python takes true for a number."""
+    return value is None or type(value) in (int, str)
 
 
 def encode(message: Json) -> bytes:

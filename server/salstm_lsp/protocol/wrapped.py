@@ -13,7 +13,7 @@ from concurrent.futures import Future
 from lsprotocol import types
 
 from salstm.errors import SalstmError
-from salstm_lsp.protocol.transport import Json, QueuedWriter, Writer, dig, encode, read_bodies
+from salstm_lsp.protocol.transport import Json, QueuedWriter, Writer, dig, encode, is_identifier, read_bodies
 
 OURS = "salstm"  # marks our own methods, request ids and items
 _ONLY_OURS = types.TEXT_DOCUMENT_INLINE_COMPLETION, types.INITIALIZE
@@ -43,7 +43,7 @@ class Wrapped:
     def route(self, message: Json, body: bytes) -> tuple[bool, Future[Json] | None]:
         """Pass on a message from the editor if it should be. Say if it is for us too, and give the reply to use."""
         method, identifier = dig(message, "method"), dig(message, "id")
-        if not isinstance(message, dict) or not isinstance(identifier, int | str | None) or _is_ours(message):
+        if not isinstance(message, dict) or not is_identifier(identifier) or _is_ours(message):
             return True, None
         if isinstance(method, str) and method in self.unwanted:
             return True, None

@@ -5,11 +5,12 @@ import re
 
 from salstm_lsp.engine.cursor import Place
 from salstm_lsp.engine.document import Document
+from salstm_lsp.engine.files import entries
 from salstm_lsp.engine.imports.offer import Offer
 from salstm_lsp.engine.kinds import Kind, Kinds
-from salstm_lsp.engine.workspace import Workspace, entries
+from salstm_lsp.engine.workspace import Workspace
 
-_INCLUDE = re.compile(r'\s*#\s*include\s*(?P<opener>["<])(?P<folder>(?:[^">/]*/)*)[^">/]*')
+_INCLUDE = re.compile(r'\ufeff?\s*#\s*include\s*(?P<opener>["<])(?P<folder>(?:[^">/]*/)*)[^">/]*')
 _SYSTEM_HEADERS = """arpa/inet.h assert.h complex.h ctype.h dirent.h dlfcn.h errno.h fcntl.h fenv.h float.h inttypes.h
     limits.h locale.h math.h netdb.h netinet/in.h poll.h pthread.h setjmp.h signal.h stdalign.h stdarg.h stdatomic.h
     stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h sys/ioctl.h sys/mman.h sys/select.h sys/socket.h

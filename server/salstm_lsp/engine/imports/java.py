@@ -13,13 +13,13 @@ from salstm_lsp.engine.kinds import Kind, Kinds
 from salstm_lsp.engine.outline import Outline
 from salstm_lsp.engine.workspace import Workspace
 
-_IMPORT = re.compile(rb"import (?:static )?((?:\w+\.)+)")
-_CLASS = re.compile(rb"(?<![\w.])([A-Z]\w*)(?:\.|::)\Z")
+_IMPORT = re.compile(r"import (?:static )?((?:\w+\.)+)")
+_CLASS = re.compile(r"(?<![\w.])([^\W\da-z_]\w*)(?:\.|::)\Z")
 
 
 def offer_at(workspace: Workspace, document: Document, place: Place) -> Offer | None:
-    if found := _IMPORT.fullmatch(place.statement):
-        package = "/" + found[1].decode().replace(".", "/")
+    if found := _IMPORT.fullmatch(place.statement.decode(errors="replace")):
+        package = "/" + found[1].replace(".", "/")
         kinds: Kinds = {}
         for path in workspace.paths(document.language):
             _, inside, rest = path.as_posix().rpartition(package)
@@ -30,8 +30,8 @@ def offer_at(workspace: Workspace, document: Document, place: Place) -> Offer | 
                 kinds[name.encode(errors="replace")] = Kind.MODULE if slash else Kind.CLASS
         # Libraries share the first parts of a package's name, but seldom one that holds classes.
         return Offer(kinds, complete=Kind.CLASS in kinds.values()) if kinds else None
-    if found := _CLASS.search(place.blanked[-120:]):
-        name = found[1].decode() + ".java"
+    if found := _CLASS.search(place.blanked[-120:].decode(errors="replace")):
+        name = found[1] + ".java"
         files = [path for path in workspace.paths(document.language) if path.name == name]
         return _members(workspace, files[0], complete=False) if len(files) == 1 else None
     return None
@@ -39,7 +39,7 @@ def offer_at(workspace: Workspace, document: Document, place: Place) -> Offer | 
 
 def _members(workspace: Workspace, path: Path, *, complete: bool) -> Offer | None:
     """A class also has what it inherits, but that is seldom imported through it."""
-    kinds = workspace.digest(path, LANGUAGES["java"], _read_members)
+    kinds = workspace.digests.get(path, LANGUAGES["java"], _read_members)
     return Offer(kinds, complete) if kinds else None
 
 

@@ -8,36 +8,36 @@ from pathlib import Path
 from salstm.languages import LANGUAGES
 from salstm_lsp.engine.cursor import Place
 from salstm_lsp.engine.document import Document
+from salstm_lsp.engine.files import entries
 from salstm_lsp.engine.imports.offer import Offer
 from salstm_lsp.engine.imports.python_module import Module, read_module
 from salstm_lsp.engine.imports.python_paths import installed_packages, project_roots, standard_library
 from salstm_lsp.engine.kinds import Kind, Kinds
-from salstm_lsp.engine.workspace import Workspace, entries
+from salstm_lsp.engine.workspace import Workspace
 
-_MODULE_NAME = re.compile(rb"(?:from|import(?: [^,]+,)*) ((?:\w*\.)*)")
-_FROM_IMPORT = re.compile(rb"from ([\w.]+) import \x10?(?:[^\x11]*,)?\s*")
-_RECEIVER = re.compile(rb"(?<![\w.\x11\x13\x80-\xff])([A-Za-z_]\w*)((?:\.\w+)*)\.\Z")
+_MODULE_NAME = re.compile(r"(?:from|import(?: [^,]+,)*) ((?:\w*\.)*)")
+_FROM_IMPORT = re.compile(r"from ([\w.]+) import \x10?(?:[^\x11]*,)?\s*")
+_RECEIVER = re.compile(r"(?<![\w.\x11\x13])([^\W\d]\w*)((?:\.\w+)*)\.\Z")
 _COMMENT = re.compile(rb"\x1e[^\x1f]*\x1f")
 _MODULE_FILE = re.compile(r"(?!__)([^\W\d]\w*)(?:\.pyi?|(?:\.[\w-]+)?\.(?:so|pyd))")
 _MAX_HOPS = 6  # from a module to one that it imports
 
 
 def offer_at(workspace: Workspace, document: Document, place: Place) -> Offer | None:
-    statement, modules = _COMMENT.sub(b"", place.statement), _Modules(workspace, document.path)
     if place.in_prose:
         return None
+    statement, modules = _COMMENT.sub(b"", place.statement).decode(errors="replace"), _Modules(workspace, document.path)
     if found := _FROM_IMPORT.fullmatch(statement):
-        return modules.members(modules.find(found[1].decode(), document.path))
+        return modules.members(modules.find(found[1], document.path))
     if found := _MODULE_NAME.fullmatch(statement):
-        if not found[1]:
+        if not (name := found[1]):
             return Offer(modules.top_level(), complete=False)
-        name = found[1].decode()
         package = modules.find(name.removesuffix(".") if name.strip(".") else name, document.path)
         return Offer(_modules_in(package), complete=bool(name.strip("."))) if package else None
-    outline = document.syntax.outline
-    if (found := _RECEIVER.search(place.blanked[-200:])) and found[1] in outline.imports:
-        shadowed = outline.kinds.get(found[1], 0) & Kind.VARIABLE
-        name = (outline.imports[found[1]] + found[2]).decode()
+    outline, found = document.syntax.outline, _RECEIVER.search(place.blanked[-200:].decode(errors="replace"))
+    if found and (receiver := found[1].encode()) in outline.imports:
+        shadowed = outline.kinds.get(receiver, 0) & Kind.VARIABLE
+        name = outline.imports[receiver].decode() + found[2]
         return None if shadowed else modules.members(modules.find(name, document.path))
     return None
 
@@ -105,7 +105,7 @@ class _Modules:
 
     def _read(self, location: Path) -> tuple[Path | None, Module | None]:
         file = _file_of(location)
-        return file, self._workspace.digest(file, LANGUAGES["python"], read_module) if file else None
+        return file, self._workspace.digests.get(file, LANGUAGES["python"], read_module) if file else None
 
 
 def _add(kinds: Kinds, more: Kinds) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from salstm_lsp.engine.workspace import entries
+from salstm_lsp.engine.files import entries
 
 
 @cache
