@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import queue
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,23 +12,40 @@ import threading
 import time
 from pathlib import Path
 
+import pytest
+
 from samples import ROOT, split_cursor
 
 SERVER = str(Path(sys.executable).with_name("salstm-lsp"))
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 PEERS = ROOT / ".cache" / "peers" / "bin"
 LANGUAGE_IDS = {".py": "python", ".c": "c", ".java": "java"}
 CAPABILITIES = {
     "textDocument": {"completion": {"completionItem": {"snippetSupport": True}}, "inlineCompletion": {}},
     "window": {"workDoneProgress": True},
 }
+# With a deadline, an empty answer may only mean that the machine is busy.
+NO_DEADLINE = "from salstm_lsp.protocol import completions as c; c.DEADLINE_SECONDS = c._SEARCH_SECONDS = 100"
+ENDLESS_LOAD = """
+import time, salstm_lsp.protocol.server as server, salstm_lsp.session as session
+server._LOAD_SECONDS, session.load_runtime = 0.1, lambda path: time.sleep(1000)
+"""
 
 
 class Editor:
-    def __init__(self, root, *arguments):
+    """`setup` is Python that the process runs before the server starts. `environment` is added to ours."""
+
+    def __init__(self, root, *arguments, setup=None, environment=None):
         self.root, self.inbox, self._replies, self._ids = root, [], queue.Queue(), itertools.count(1)
         self._log, self._lock, self.replies = tempfile.TemporaryFile(), threading.Lock(), []  # noqa: SIM115
+        command = [sys.executable, "-Pc", f"{setup}\nfrom salstm_lsp.cli import main\nmain()"] if setup else [SERVER]
         self.process = subprocess.Popen(
-            [SERVER, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, cwd=root
+            [*command, *map(str, arguments)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            cwd=root,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"} | (environment or {}),
         )
         threading.Thread(target=self._read, daemon=True).start()
 
@@ -43,6 +61,29 @@ class Editor:
             self.process.wait(10)
         finally:
             self.process.kill()
+        assert "Internal error" not in self.log and "salstm_lsp" not in self.log, self.log
+
+    def figure(self, name):
+        """From Linux's account of the process. Sizes are in kilobytes."""
+        return int(re.search(rf"^{name}:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text(), re.M)[1])
+
+    def rest(self):
+        """Wait until the server has nothing left to do: for a whole second, no thread of it runs or wants to."""
+
+        def activity():
+            tasks = Path(f"/proc/{self.process.pid}/task").iterdir()
+            return re.findall(r"State:.*|ctxt_switches:.*", "".join((task / "status").read_text() for task in tasks))
+
+        def is_still():
+            before = activity()
+            time.sleep(1)
+            return before == activity() and not any("running" in line for line in before)
+
+        eventually(is_still, seconds=150)
+
+    def indexed(self):
+        eventually(lambda: [sent for sent in self.sent("$/progress") if sent["value"]["kind"] == "end"], seconds=150)
+        return self
 
     @property
     def log(self):
@@ -92,11 +133,15 @@ class Editor:
     def type(self, where, text):
         """Insert text on one line, and return the place after it."""
         position, uri = where["position"], where["textDocument"]["uri"]
-        change = {"range": {"start": position, "end": position}, "text": text}
-        self.notify(
-            "textDocument/didChange", textDocument={"uri": uri, "version": next(self._ids)}, contentChanges=[change]
-        )
+        self.change(uri, {"range": {"start": position, "end": position}, "text": text})
         return at(uri, position["line"], position["character"] + len(text))
+
+    def change(self, uri, *changes):
+        document = {"uri": uri, "version": next(self._ids)}
+        self.notify("textDocument/didChange", textDocument=document, contentChanges=changes)
+
+    def shut(self, where):
+        self.notify("textDocument/didClose", textDocument=where["textDocument"])
 
     def items(self, where, **context):
         result = self.result("textDocument/completion", **where, context={"triggerKind": 1, **context})

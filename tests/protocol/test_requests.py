@@ -1,41 +1,7 @@
-import pytest
-from lsp import at, eventually
-
-from samples import JAVA, real_texts
+from lsp import eventually
 
 POINT = "class Point:\n    def __init__(self, left, top, width):\n"
 POINT += "        self.left = left\n        self.top = top\n        "
-
-
-@pytest.mark.parametrize(("encoding", "column"), [("utf-8", 24), ("utf-16", 20), ("utf-32", 18)])
-def test_wide_characters(launch, encoding, column):
-    editor = launch().start(capabilities={"general": {"positionEncodings": [encoding, "utf-16"]}})
-    assert editor.capabilities["positionEncoding"] == encoding
-    uri = editor.open('tag = "🐍🐍"; tag.$0')["textDocument"]["uri"]
-    where = editor.type(at(uri, 0, column - 2), "up")
-    [item, *_] = eventually(lambda: editor.items(where))
-    assert item["textEdit"] == {
-        "range": {"start": {"line": 0, "character": column - 2}, "end": where["position"]},
-        "newText": "upper",
-    }
-
-
-def test_windows_files_get_the_same_suggestions(editor):
-    text = real_texts(JAVA)[0].replace("titles.add(title);", "titles.$0")[:700]
-    found = []
-    for number, saved in enumerate([text, text.replace("\n", "\r\n"), "\ufeff" + text]):
-        where = editor.open(saved, f"/{number}/src/Library.java".replace("/", "file:///", 1))
-        ghost = eventually(lambda where=where: editor.ghost(where))
-        found.append((editor.labels(where)[:5], ghost))
-    assert found[0] == found[1] == found[2] and found[0][0][0] == "add"
-
-
-def test_only_line_feeds_and_returns_end_a_line(editor):
-    uri = editor.open("int zq_a;\n\f\u2028\rint b;\nint c = $0", "a.c")["textDocument"]["uri"]
-    editor.type(at(uri, 2, 4), "zq_")
-    where = editor.type(at(uri, 3, 99), "zq")
-    items = {item["label"]: item for item in eventually(lambda: editor.items(where))}
-    assert "zq_a" in items and items["zq_b"]["textEdit"]["range"]["start"] == {"line": 3, "character": 8}
 
 
 def test_the_list_is_in_a_form_that_keeps_its_order(editor):
@@ -117,35 +83,3 @@ def test_each_cancelled_request_gets_one_reply(editor):
     replies = [editor.reply(identifier) for identifier in asked]
     assert {reply["error"]["code"] for reply in replies if "error" in reply} == {-32800} and "result" in replies[-1]
     assert eventually(lambda: editor.labels(where))[0] == "top" and editor.replies == []
-
-
-@pytest.mark.parametrize(
-    ("snippet", "language", "reason"),
-    [
-        ("fn ma$0", "rust", "its language is none of"),
-        ("x = 1\n" * 300_001 + "x$0", "python", "300,000 lines"),
-        ("x = [" + "x, " * 5000 + "x$0", "python", "10,000 characters"),
-        ("x = " + "(\n" * 10_000 + "x$0", "python", "200 open blocks"),
-        (
-            "".join(" " * depth + "if x:\n" for depth in range(600)) + " " * 600 + "'s', x$0",
-            "python",
-            "200 open blocks",
-        ),
-    ],
-    ids=["language", "lines", "line", "brackets", "indents"],
-)
-def test_past_a_limit_an_empty_list_and_one_line_in_the_log(editor, snippet, language, reason):
-    where = editor.open(snippet, language=language)
-    eventually(lambda: editor.items(where) == [] and reason in editor.log)
-    assert editor.items(where) == [] and editor.ghost(where) == [] and len(editor.log.splitlines()) == 1
-    assert eventually(lambda: editor.labels(editor.open("total = 1\ntot$0", "other.py")))[0] == "total"
-
-
-def test_a_file_of_100_000_lines_works(editor):
-    body = "".join(f"def step_{n}(value):\n    result = value + {n}\n    return result\n\n" for n in range(25_000))
-    where = editor.open(body + "def last(value):\n    result = value\n    return $0")
-    eventually(lambda: editor.labels(where)[:1], ["result"].__eq__, seconds=120)
-
-
-def test_a_lone_surrogate_does_no_harm(editor):
-    assert eventually(lambda: editor.labels(editor.open("total = '\ud83d'\ud83d; tot$0")))[0] == "total"

@@ -1,9 +1,10 @@
 import shutil
+import signal
 import sys
 from pathlib import Path
 
 import pytest
-from lsp import CAPABILITIES, PEERS, at, eventually, is_running
+from lsp import CAPABILITIES, ENDLESS_LOAD, PEERS, at, eventually, is_running
 
 FAKE = "--", sys.executable, Path(__file__).with_name("fake_server.py")
 CODE = "def f(result, reset):\n    result.append(1)\n    return res$0"
@@ -112,13 +113,23 @@ def test_a_server_that_wants_no_text_gets_none(launch):
     assert [message["method"] for message in seen(editor) if "textDocument" in message.get("method", "")] == []
 
 
-def test_no_orphan_is_left_when_the_editor_vanishes(launch):
+@pytest.mark.parametrize("how", ["pipes", "SIGTERM", "SIGHUP"])
+def test_no_orphan_is_left_when_the_editor_vanishes(launch, how):
     editor = launch(*FAKE).start({"linger": True, "delay": 30})
     pid = editor.result("fake/seen")["pid"]
     editor.begin("textDocument/completion", **editor.open(CODE))
-    editor.process.stdin.close()
+    if how == "pipes":
+        editor.process.stdin.close()
+    else:
+        editor.process.send_signal(signal.Signals[how])
     editor.process.wait(10)
     assert eventually(lambda: not is_running(pid), seconds=5)
+
+
+def test_its_list_passes_through_while_the_model_loads(launch):
+    editor = launch(*FAKE, setup=ENDLESS_LOAD).start(NAMES)
+    where = editor.open(CODE)
+    assert editor.labels(where) == NAMES["names"] and editor.ghost(where) == []
 
 
 PYTHON_CODE = "import pathlib\n\n\ndef read(source: pathlib.Path) -> str:\n    return source.$0\n"
