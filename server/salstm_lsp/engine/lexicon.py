@@ -72,10 +72,11 @@ class Lexicon:
 
     def loosely_fitting(self, tokens: Tokens, typed: bytes) -> Tokens:
         """Those for which `fits_typed` holds. It is too slow for a whole project's names."""
-        if len(typed) < 3:
-            return tokens[self.fitting(tokens, typed)]
-        tokens = tokens[self.fitting(tokens, typed[:1]) | self.fitting(tokens, typed)]
-        return tokens[np.array([fits_typed(self.texts[token], typed) for token in tokens.tolist()], np.bool_)]
+        fits = self.fitting(tokens, typed)
+        if humps := _humps(typed):
+            others = self.fitting(tokens, typed[:1]) & ~fits
+            fits[others] = [bool(humps.match(self.texts[token])) for token in tokens[others].tolist()]
+        return tokens[fits]
 
     def _pieces(self, text: bytes) -> tuple[int, ...]:
         return tuple(self._vocabulary.encode_atom(text))
@@ -126,11 +127,14 @@ def fits_typed(name: bytes, typed: bytes) -> bool:
     """Whether `typed` begins the name in either case, or is made of the beginnings of its words: `gun`, `getun`."""
     if fold(name).startswith(fold(typed)) or (len(typed) > 1 and initials(name).startswith(typed.lower())):
         return True
-    return 2 < len(typed) <= _KEY_BYTES and name[:1].lower() == typed[:1].lower() and bool(_humps(typed).match(name))
+    return bool((humps := _humps(typed)) and humps.match(name))
 
 
 @lru_cache(16)
-def _humps(typed: bytes) -> re.Pattern[bytes]:
+def _humps(typed: bytes) -> re.Pattern[bytes] | None:
+    """Matches the names whose words' beginnings make `typed`, unless that is too short or too long to be meant so."""
+    if not 2 < len(typed) <= _KEY_BYTES:
+        return None
     letters = [b"(?i:%s)" % re.escape(bytes([letter])) for letter in typed]
     return re.compile(rb"(?:(?:[a-z0-9]*+|[A-Z0-9]*+)(?:_|(?<=[a-z0-9])(?=[A-Z])))?".join(letters))
 

@@ -9,7 +9,7 @@ from salstm.rows import Rows
 from salstm.runtime import Floats
 from salstm_lsp.engine.evidence import RUN_OF_THREE
 from salstm_lsp.engine.facts import BY_INITIALS, EXISTS, WEIGHT, Facts
-from salstm_lsp.engine.lexicon import Tokens, distinct, fits_typed
+from salstm_lsp.engine.lexicon import Tokens, fits_typed
 from salstm_lsp.engine.pieces import Pieces
 from salstm_lsp.engine.scorer import Scorer, chances
 from salstm_lsp.engine.search import Path, WordSearch
@@ -91,9 +91,7 @@ class Ranker:
     def _known_tokens(self, first: Floats) -> Tokens:
         """The likeliest few from each source of names."""
         site, around, lexicon = self._site, self._site.around, self._site.around.lexicon
-        sources = [site.mentions.tokens, *(followers.tokens for followers in site.followers)]
-        sources += around.related_names.tokens, around.library.tokens[site.place.member]
-        near = lexicon.loosely_fitting(distinct(np.concatenate(sources)), self._typed)
+        near = lexicon.loosely_fitting(site.near_tokens, self._typed)
         by_model, by_evidence = first[lexicon.first_piece[near]], np.log(self._facts.weights(near))
         counts = around.file_counts[: len(lexicon)]
         far = np.flatnonzero(lexicon.fitting(slice(len(counts)), self._typed) & (counts > 0)).astype(np.int32)

@@ -14,7 +14,7 @@ from salstm_lsp.engine.evidence import Followers, Mentions, Sources, join
 from salstm_lsp.engine.imports import Offer
 from salstm_lsp.engine.index import PADDING, Index
 from salstm_lsp.engine.kinds import Kind, choose_kind
-from salstm_lsp.engine.lexicon import UNKNOWN, Lexicon, Tokens
+from salstm_lsp.engine.lexicon import UNKNOWN, Lexicon, Tokens, distinct
 from salstm_lsp.engine.library import Library
 from salstm_lsp.engine.passages import text_of
 from salstm_lsp.engine.windows import Window
@@ -37,6 +37,10 @@ class Surroundings:
         self.related = join(index.related(names.tokens, weights, document.key, _RELATED_TOKENS))
         self.related_names = Mentions(self.related, 0, lexicon)
         self.file_counts: NDArray[np.int32] = index.file_counts(document.key)
+
+    @cached_property
+    def called(self) -> set[int]:
+        return _called(self.above, self.lexicon) | _called(self.below, self.lexicon)
 
     def lines_above(self, count: int) -> list[str]:
         return self.document.lines[max(0, self.line - count) : self.line]
@@ -95,6 +99,13 @@ class Site:
     def mentions(self) -> Mentions:
         return Mentions(self.sources.document, self.sources.cursor, self.around.lexicon)
 
+    @cached_property
+    def near_tokens(self) -> Tokens:
+        """Those of the document, the evidence, the related files and the library, each once."""
+        sources = [self.mentions.tokens, *(followers.tokens for followers in self.followers)]
+        sources += self.around.related_names.tokens, self.around.library.tokens[self.place.member]
+        return distinct(np.concatenate(sources))
+
     def in_library(self, name: bytes, *, member: bool) -> bool:
         """Whether the language or an imported module has this name, for use after a dot or on its own."""
         offered = self.offer is not None and name in self.offer.kinds
@@ -110,13 +121,13 @@ class Site:
 
     def kinds(self, names: list[bytes]) -> list[Kind]:
         around, tokens, member = self.around, self.sources.document, self.place.member
-        called = set(tokens[:-1][tokens[1:] == (around.lexicon.find(_CALL) or -1)].tolist())
+        called_here = _called(tokens[len(around.above) : len(tokens) - len(around.below)], around.lexicon)
         tables = self.offer.kinds if self.offer else {}, around.document.syntax.outline.kinds
         kinds, numbers = [], around.lexicon.find_all(names)
         for name, token, elsewhere in zip(names, numbers.tolist(), around.index.kinds(numbers).tolist(), strict=True):
             builtin = around.library.kinds_at(name, member=member)
             known = tables[0].get(name) or tables[1].get(name) or builtin or elsewhere
-            kinds.append(choose_kind(name, known, member=member, called=token in called))
+            kinds.append(choose_kind(name, known, member=member, called=token in called_here or token in around.called))
         return kinds
 
 
@@ -125,3 +136,7 @@ def split_last_glue(marked: bytes) -> tuple[bytes, bytes]:
     last = ATOM.findall(marked[marked.rfind(b"\n") :])[-1]
     is_glue = not WORD_BYTE.match(last) and (last[0] >= 32 or last[:1] == b"\t")
     return (marked.removesuffix(last), last) if is_glue else (marked, b"")
+
+
+def _called(tokens: Tokens, lexicon: Lexicon) -> set[int]:
+    return set(distinct(tokens[:-1][tokens[1:] == (lexicon.find(_CALL) or -1)]).tolist())
