@@ -2,20 +2,21 @@
 
 import argparse
 import json
-import math
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
+from salstm.arguments import COUNT, MINUTES, SEED, add_limits, check_output, command, number
 from salstm.errors import SalstmError
 from salstm.modelfile import BUNDLED, load_model, save_model
+from salstm.paper.arguments import add_commands
 
-_TRAIN_EXTRA = "cattrs", "matplotlib", "onnx", "rustbpe", "torch", "tqdm"
+_TRAIN_EXTRA = "cattrs", "matplotlib", "nltk", "onnx", "rustbpe", "sklearn", "torch", "tqdm"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"salstm: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("salstm: Interrupted." + " Add --resume to go on." * (arguments.run is _train), file=sys.stderr)
+        print("salstm: Interrupted." + " Add --resume to go on." * ("resume" in arguments), file=sys.stderr)
         return 130
     return 0
 
@@ -46,15 +47,11 @@ def _corpus(arguments: argparse.Namespace) -> None:
 
 def _train(arguments: argparse.Namespace) -> None:
     from salstm.training.pretrain import pretrain
-    from salstm.training.recipe import load_recipe
+    from salstm.training.recipe import load_recipe, with_limits
 
-    _check_output(arguments.out)
+    check_output(arguments.out)
     recipe = load_recipe(arguments.recipe, arguments.preset)
-    settings = recipe.training
-    if arguments.steps or arguments.minutes:
-        settings = replace(settings, steps=arguments.steps, minutes=arguments.minutes)
-    if arguments.seed is not None:
-        settings = replace(settings, seed=arguments.seed)
+    settings = with_limits(recipe.training, arguments.steps, arguments.minutes, arguments.seed)
     pretrain(arguments.corpus, arguments.out, replace(recipe, training=settings), resume=arguments.resume)
 
 
@@ -62,7 +59,7 @@ def _finetune(arguments: argparse.Namespace) -> None:
     from salstm.training.finetune import finetune
     from salstm.training.report import comparison
 
-    _check_output(arguments.out)
+    check_output(arguments.out)
     base, only_nodes = load_model(arguments.model), arguments.only == "nodes"
     outcome = finetune(base, arguments.paths, arguments.minutes, arguments.seed, only_nodes=only_nodes)
     print(comparison(outcome.before, outcome.after))
@@ -87,67 +84,41 @@ def _eval(arguments: argparse.Namespace) -> None:
     )
 
 
-def _check_output(path: Path) -> None:
-    """Fail before the work, not after it."""
-    if path.is_dir():
-        raise SalstmError(f"{path} is a folder. Give --out the name of a file, such as {path / 'model.safetensors'}.")
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise SalstmError(f"Cannot write {path}: {path.parent} is not a folder that you can write to.")
-
-
-def _number(kind: Callable[[str], float], low: float, high: float = math.inf) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not (low <= (value := kind(text)) <= high and math.isfinite(value)):
-            raise argparse.ArgumentTypeError(
-                f"must be {low} or more" if high == math.inf else f"must be {low} to {high}"
-            )
-        return value
-
-    return number
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="salstm", description="Train, tune and score models for salstm-lsp.")
     parser.add_argument("--version", action="version", version=f"salstm {version('salstm')}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    count, minutes, seed = _number(int, 1), _number(float, 0.01), _number(int, 0, 2**32)
 
-    def command(name: str, run: Callable[[argparse.Namespace], None], summary: str) -> Callable[..., object]:
-        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        subparser.set_defaults(run=run)
-        return subparser.add_argument
-
-    add = command("corpus", _corpus, "encode source folders for training")
+    add = command(commands, "corpus", "encode source folders for training", _corpus).add_argument
     add("paths", metavar="PATH", type=Path, nargs="+", help="a project, or a folder of projects")
     add("--out", metavar="DIR", type=Path, required=True, help="the folder to write")
-    add("--vocabulary", metavar="SIZE", type=_number(int, 256, 65536), help="learn a vocabulary of this size")
+    add("--vocabulary", metavar="SIZE", type=number(int, 256, 65536), help="learn a vocabulary of this size")
     add("--model", type=Path, default=BUNDLED, help="use this model's vocabulary (default: the bundled one's)")
     add("--recipe", metavar="FILE", type=Path, help="a TOML file of settings")
-    add("--jobs", metavar="N", type=count, default=os.cpu_count() or 1, help="processes (default: one a core)")
+    add("--jobs", metavar="N", type=COUNT, default=os.cpu_count() or 1, help="processes (default: one a core)")
 
-    add = command("train", _train, "train a new model on a corpus")
+    train = command(commands, "train", "train a new model on a corpus", _train)
+    add = train.add_argument
     add("corpus", metavar="DIR", type=Path, help="a folder written by `salstm corpus`")
     add("--out", metavar="MODEL", type=Path, required=True, help="the model file; a checkpoint and a plot go beside it")
     add("--preset", choices=("tiny", "small", "bundled"), default="tiny", help="size and settings (default: tiny)")
-    add("--recipe", metavar="FILE", type=Path, help="a TOML file that changes the preset")
-    add("--steps", metavar="N", type=count, help="stop after this many steps")
-    add("--minutes", metavar="N", type=minutes, help="stop after this long")
-    add("--seed", metavar="N", type=seed, help="for the first weights and the order of data (default: 0)")
-    add("--resume", action="store_true", help="go on from the checkpoint, if there is one")
+    add_limits(train)
 
-    add = command("finetune", _finetune, "teach a model your own code")
+    add = command(commands, "finetune", "teach a model your own code", _finetune).add_argument
     add("paths", metavar="PATH", type=Path, nargs="+", help="source folders or files")
     add("--out", metavar="MODEL", type=Path, required=True, help="the model file to write")
     add("--model", type=Path, default=BUNDLED, help="the model to start from (default: the bundled one)")
-    add("--minutes", metavar="N", type=minutes, default=5.0, help="the time to spend in all (default: 5)")
+    add("--minutes", metavar="N", type=MINUTES, default=5.0, help="the time to spend in all (default: 5)")
     add("--only", choices=("nodes",), help="train the next-node layer alone")
-    add("--seed", metavar="N", type=seed, default=0, help="for the held-out files and the order of data (default: 0)")
+    add("--seed", metavar="N", type=SEED, default=0, help="for the held-out files and the order of data (default: 0)")
 
-    add = command("eval", _eval, "score a model on source files")
+    add = command(commands, "eval", "score a model on source files", _eval).add_argument
     add("paths", metavar="PATH", type=Path, nargs="+", help="source folders or files")
     add("--model", type=Path, default=BUNDLED, help="the model to score (default: the bundled one)")
-    add("--files", metavar="N", type=count, help="score a fixed sample of at most this many files in each language")
+    add("--files", metavar="N", type=COUNT, help="score a fixed sample of at most this many files in each language")
     add("--json", action="store_true", help="print JSON")
+
+    add_commands(commands)
     return parser
 
 

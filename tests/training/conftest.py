@@ -4,20 +4,6 @@ from training_samples import RECIPE, write_project
 from salstm.cli import main
 
 
-@pytest.fixture
-def salstm(capsys):
-    """Run the command. Returns what it printed; with `fails`, its error message."""
-
-    def run(*arguments, fails=False):
-        capsys.readouterr()
-        status = main([str(argument) for argument in arguments])
-        printed = capsys.readouterr()
-        assert status == int(fails), printed.err
-        return printed.err if fails else printed.out
-
-    return run
-
-
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     """A folder with `sources`, their `corpus`, a `recipe.toml`, and the `model` that 150 steps make of them."""

@@ -103,7 +103,7 @@ def test_two_processes_and_several_passes_learn_what_one_does(salstm, trained, t
     assert done.stdout.count("Wrote") == 1
     assert "2,048 tokens" in done.stdout
     salstm(*command(trained, tmp_path / "one", *options))
-    monkeypatch.setitem(trainer._TOKENS_A_PASS, "cpu", 3 * 64)
+    monkeypatch.setitem(trainer.Task.tokens_a_pass, "cpu", 3 * 64)
     salstm(*command(trained, tmp_path / "passes", *options))
     # This matrix starts at zero, so it is made of the updates alone.
     one, *others = (

@@ -1,7 +1,7 @@
 """C."""
 
 from salstm.languages import c_family
-from salstm.languages.spec import Language, words
+from salstm.languages.spec import Language, TreeRules, words
 
 _DEFINITIONS = """
 (function_declarator declarator: (identifier) @function)
@@ -67,4 +67,10 @@ C = Language(
         "struct_specifier": "struct ${1:name} {\n\t$0\n};",
     },
     endings=(*c_family.ENDINGS, b"\n#endif"),
+    tree=TreeRules(
+        spliced=words("argument_list expression_statement parenthesized_expression"),
+        spelled=c_family.OPERATIONS | words("field_expression pointer_expression sized_type_specifier"),
+        whole=words("char_literal string_literal"),
+        methods=words("function_definition"),
+    ),
 )

@@ -1,5 +1,7 @@
 """What C and Java share."""
 
+from salstm.languages.spec import words
+
 SNIPPETS = {
     "if_statement": "if (${1:condition}) {\n\t$0\n}",
     "while_statement": "while (${1:condition}) {\n\t$0\n}",
@@ -8,6 +10,8 @@ SNIPPETS = {
     "return_statement": "return ${0:value};",
 }
 SWITCH = "switch (${1:value}) {\ncase ${2:first}:\n\t$0\n\tbreak;\n}"
+
+OPERATIONS = words("assignment_expression binary_expression unary_expression update_expression")
 
 ENDINGS = b"", b";", b" x;", b" {}", b" x() {}", b"();", b"(x);", b" : x;", b":"
 

@@ -1,7 +1,7 @@
 """Java."""
 
 from salstm.languages import c_family
-from salstm.languages.spec import Language, words
+from salstm.languages.spec import Language, TreeRules, words
 
 _DEFINITIONS = """
 (class_declaration name: (identifier) @class)
@@ -73,4 +73,11 @@ JAVA = Language(
         "import_declaration": "import ${0:name};",
     },
     endings=(*c_family.ENDINGS, b" void x() {}", b" class X {}", b" finally {}"),
+    tree=TreeRules(
+        spliced=words("expression_statement parenthesized_expression"),
+        spelled=c_family.OPERATIONS | words("modifiers"),
+        whole=words("string_literal"),
+        methods=words("constructor_declaration method_declaration"),
+        frame=(b"class X {\n", b"\n}"),
+    ),
 )

@@ -6,7 +6,7 @@ import keyword
 import re
 from importlib.util import decode_source
 
-from salstm.languages.spec import Language, words
+from salstm.languages.spec import Language, TreeRules, words
 
 _DEFINITIONS = """
 (class_definition name: (identifier) @class)
@@ -83,4 +83,10 @@ PYTHON = Language(
     },
     endings=(b"", b": x", b"(): x", b" in x: x", b" import x", b" else x", b"\ndef x(): x", b": x\nfinally: x"),
     decode=decode_source,
+    tree=TreeRules(
+        spliced=words("argument_list block parenthesized_expression"),
+        spelled=words("augmented_assignment binary_operator boolean_operator comparison_operator slice unary_operator"),
+        whole=words("string"),
+        methods=words("function_definition"),
+    ),
 )

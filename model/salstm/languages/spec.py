@@ -8,6 +8,17 @@ def decode_utf8(data: bytes) -> str:
     return data.decode("utf-8-sig", "replace")
 
 
+@dataclass(frozen=True)
+class TreeRules:
+    """What makes an abstract syntax tree of the grammar's concrete one. The sets hold node types."""
+
+    spliced: frozenset[str] = frozenset()  # mere groupings: their children take their place
+    spelled: frozenset[str] = frozenset()  # their type does not tell their operators or keywords, so those are leaves
+    whole: frozenset[str] = frozenset()  # leaves, though the grammar gives them parts
+    methods: frozenset[str] = frozenset()  # what gets a summary
+    frame: tuple[bytes, bytes] = b"", b""  # what must stand round a lone method for it to parse
+
+
 @dataclass(frozen=True, eq=False)
 class Language:
     name: str  # also the editors' language id
@@ -36,6 +47,7 @@ class Language:
     endings: tuple[bytes, ...]  # what may finish a statement that has only been begun
 
     decode: Callable[[bytes], str] = decode_utf8
+    tree: TreeRules = TreeRules()  # for the paper's tasks
 
 
 def words(text: str) -> frozenset[str]:

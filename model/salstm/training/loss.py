@@ -16,7 +16,14 @@ def token_loss(features: Tensor, embedding: Tensor, targets: Tensor) -> Tensor:
     if features.is_cuda:
         fused: Tensor = _compiled()(features, embedding, targets)
         return fused
-    loss: Tensor = _CrossEntropy.apply(functional.linear(features, embedding), targets)  # type: ignore[no-untyped-call]
+    return logit_loss(functional.linear(features, embedding), targets)
+
+
+def logit_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """The mean cross-entropy of rows of logits, which it may overwrite."""
+    if logits.is_cuda:
+        return functional.cross_entropy(logits.float(), targets)
+    loss: Tensor = _CrossEntropy.apply(logits, targets)  # type: ignore[no-untyped-call]
     return loss
 
 

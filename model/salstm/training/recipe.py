@@ -1,14 +1,14 @@
 """The settings of a corpus and of a training run: presets, and recipe files that change them."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
-
-import cattrs
+from typing import Any, Literal, TypeVar
 
 from salstm.config import Config
 from salstm.errors import SalstmError
+
+_Settings = TypeVar("_Settings")
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,15 @@ PRESETS = {
 
 
 def load_recipe(path: Path | None, preset: str = "tiny") -> Recipe:
+    return changed_by(path, PRESETS[preset])
+
+
+def changed_by(path: Path | None, preset: _Settings) -> _Settings:
     """A preset, with the changes that a TOML file makes to it."""
     if path is None:
-        return PRESETS[preset]
+        return preset
+    import cattrs  # the presets are listed by `--help`, which needs no extra
+
     converter = cattrs.Converter(forbid_extra_keys=True)
     for kind in bool, int, float, str:
         converter.register_structure_hook(kind, _exactly)
@@ -95,7 +101,7 @@ def load_recipe(path: Path | None, preset: str = "tiny") -> Recipe:
         changes = tomllib.loads(path.read_text("utf-8-sig"))
         if isinstance(training := changes.get("training"), dict) and "minutes" in training:
             training.setdefault("steps", None)
-        return converter.structure(_merged(converter.unstructure(PRESETS[preset]), changes), Recipe)
+        return converter.structure(_merged(converter.unstructure(preset), changes), type(preset))
     except OSError as error:
         raise SalstmError(f"Cannot read the recipe {path}: {error.strerror}.") from error
     except cattrs.BaseValidationError as error:
@@ -103,6 +109,13 @@ def load_recipe(path: Path | None, preset: str = "tiny") -> Recipe:
         raise SalstmError(f"{path} has wrong settings: {'; '.join(problems)}.") from error
     except ValueError as error:
         raise SalstmError(f"{path} is not TOML in UTF-8: {error}.") from error
+
+
+def with_limits(settings: Training, steps: int | None, minutes: float | None, seed: int | None) -> Training:
+    """As the command line changes them. Either limit replaces both."""
+    if steps or minutes:
+        settings = replace(settings, steps=steps, minutes=minutes)
+    return settings if seed is None else replace(settings, seed=seed)
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -118,4 +131,6 @@ def _exactly(value: object, kind: type) -> object:
 
 
 def _describe(error: BaseException, kind: type | None) -> str:
-    return str(error).rstrip(".") if isinstance(error, SalstmError) else cattrs.v.format_exception(error, kind)
+    from cattrs.v import format_exception
+
+    return str(error).rstrip(".") if isinstance(error, SalstmError) else format_exception(error, kind)

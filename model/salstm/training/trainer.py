@@ -3,6 +3,7 @@
 import math
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from contextlib import nullcontext
 
 import numpy as np
@@ -18,11 +19,11 @@ from salstm.training import hardware
 from salstm.training.checkpoint import Checkpoint, Progress
 from salstm.training.recipe import Training
 
-_TOKENS_A_PASS = {"cpu": 1 << 13, "cuda": 1 << 17}  # a larger batch takes several passes, to bound memory
-
 
 class Task(nn.Module, ABC):
     """A network with its data and its loss."""
+
+    tokens_a_pass: Mapping[str, int] = {"cpu": 1 << 13, "cuda": 1 << 17}  # more take several passes, to bound memory
 
     @abstractmethod
     def forward(self, samples: range) -> tuple[Tensor, int]:
@@ -47,12 +48,13 @@ def train(task: Task, settings: Training, checkpoint: Checkpoint | None = None) 
     if hardware.over_processes(progress.step, ReduceOp.MAX) != progress.step:
         raise SalstmError("To resume on several machines, each needs the checkpoint: share its folder, or copy it.")
     module = DistributedDataParallel(task) if hardware.processes() > 1 else task
+    samples_a_pass = max(1, task.tokens_a_pass[hardware.device().type] // settings.window)
     done, saved_seconds = _done(progress, settings), progress.seconds
     began = time.monotonic() - progress.seconds
     layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
     with tqdm(total=1.0, initial=done, bar_format=layout, mininterval=1, miniters=0, disable=not leader) as bar:
         while done < 1:
-            loss, tokens = _backward(module, progress.step, settings)
+            loss, tokens = _backward(module, progress.step, settings, samples_a_pass)
             share = min((progress.step + 1) / settings.warmup_steps, 1, (1 - done) / settings.decay_share)
             _update(task, optimizers, share, settings)
             if not math.isfinite(loss):
@@ -97,12 +99,12 @@ def _optimizers(task: Task, settings: Training) -> list[Optimizer]:
     return optimizers
 
 
-def _backward(module: nn.Module, step: int, settings: Training) -> tuple[float, int]:
+def _backward(module: nn.Module, step: int, settings: Training, size: int) -> tuple[float, int]:
     """Leave the gradient of a step's batch in the parameters; return its loss and its number of tokens."""
     device, rank, processes = hardware.device(), hardware.rank(), hardware.processes()
     torch.manual_seed(int(np.random.SeedSequence([settings.seed, step, rank]).generate_state(1)[0]))  # for dropout
     mine = range(step * settings.batch + rank, (step + 1) * settings.batch, processes)
-    size, total, tokens = max(1, _TOKENS_A_PASS[device.type] // settings.window), 0.0, 0
+    total, tokens = 0.0, 0
     for first in range(0, len(mine), size):
         samples, more = mine[first : first + size], first + size < len(mine)
         with module.no_sync() if more and isinstance(module, DistributedDataParallel) else nullcontext():
