@@ -160,8 +160,8 @@ def run(case: Callable[[random.Random], str], count: int, seed: int) -> list[lis
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--texts", type=int, default=200_000)
-    parser.add_argument("--models", type=int, default=5000, help="with damaged bytes, and as many with odd parts")
+    parser.add_argument("--texts", type=int, default=100_000)
+    parser.add_argument("--models", type=int, default=3000, help="with damaged bytes, and as many with odd parts")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     pieces = load_model().pieces

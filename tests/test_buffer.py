@@ -5,6 +5,8 @@ import pytest
 
 from salstm_lsp.buffer import UNITS, Buffer
 
+LINE_END = re.compile("\r\n|\r|\n")
+
 
 @pytest.mark.parametrize(
     ("text", "start", "end", "expected"),
@@ -22,7 +24,7 @@ from salstm_lsp.buffer import UNITS, Buffer
 def test_odd_edits(text, start, end, expected):
     buffer = Buffer(text, UNITS["utf-16"])
     buffer.edit(start, end, "X")
-    assert buffer.text == expected
+    assert (buffer.lines, buffer.size) == (LINE_END.split(expected), len(expected))
 
 
 @pytest.mark.parametrize("encoding", UNITS)
@@ -31,7 +33,7 @@ def test_the_text_never_drifts_from_the_editors(encoding):
     buffer, followed = Buffer(text, units), [""]
 
     def position(offset):
-        *above, line = re.split("\r\n|\r|\n", text[:offset])
+        *above, line = LINE_END.split(text[:offset])
         return len(above), len(line.encode(units.codec)) // units.size
 
     for _ in range(4000):
@@ -42,4 +44,4 @@ def test_the_text_never_drifts_from_the_editors(encoding):
         change = buffer.edit(position(start), position(end), new)
         text = text[:start] + new + text[end:]
         followed[change.start : change.stop] = change.lines
-        assert buffer.text == text and buffer.size == len(text) and followed == re.split("\r\n|\r|\n", text)
+        assert buffer.lines == followed == LINE_END.split(text) and buffer.size == len(text)

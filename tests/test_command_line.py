@@ -1,10 +1,14 @@
 import json
+import os
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
+from salstm.cli import main as salstm
+from salstm.training.corpus import load_corpus
 from salstm_lsp.cli import main
 from samples import ROOT
 
@@ -36,11 +40,50 @@ def test_complete_as_json(capsys, tmp_path, save):
     assert report["stack"] == ["def f(größe):", "(", "["]
 
 
-def test_complete_can_index_a_project(capsys, tmp_path):
+SAVED = {
+    "plain": str.encode,
+    "à la Windows": lambda text: ("\ufeff" + text.replace("\n", "\r\n")).encode(),
+    "old Mac": lambda text: text.replace("\n", "\r").encode(),
+}
+
+
+@pytest.mark.parametrize("name", ["inventory.py", "queue.c", "Library.java"])
+def test_the_way_a_file_is_saved_makes_no_difference_to_complete_or_corpus(capsys, tmp_path, name):
+    text, results = (ROOT / "examples" / name).read_text() + "größe\n", []
+    for number, (folder, save) in enumerate(SAVED.items()):
+        (file := tmp_path / folder / "src" / name).parent.mkdir(parents=True)
+        file.write_bytes(save(text))
+        assert main(["complete", f"{file}:27:18", "--json"]) == 0
+        report = capsys.readouterr().out
+        assert salstm(["corpus", str(file.parent), f"--out={tmp_path}/{number}", "--jobs=1"]) == 0
+        results.append((report, load_corpus(tmp_path / str(number)).checksum))
+        capsys.readouterr()
+    assert results == results[:1] * len(SAVED)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_corpus_takes_a_declared_encoding(tmp_path, end):
+    (tmp_path / "a.py").write_bytes(f"# coding: cp1252{end}price = '5 €'{end}".encode("cp1252"))
+    assert salstm(["corpus", str(tmp_path / "a.py"), f"--out={tmp_path}/corpus", "--jobs=1"]) == 0
+    corpus = load_corpus(tmp_path / "corpus")
+    assert "€".encode() in b"".join(corpus.pieces[piece] for piece in corpus.streams["training"]["python"][:, 0])
+
+
+def test_complete_prints_to_a_pipe_in_a_legacy_encoding():
+    command = [Path(sys.executable).with_name("salstm-lsp"), "complete", f"{ROOT}/examples/unfinished.py:15:14"]
+    run = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert run.returncode == 0 and b"\\u258f" in run.stdout
+
+
+def test_complete_can_index_a_project_however_it_is_named(capsys, tmp_path, monkeypatch):
     (tmp_path / "a.py").write_text("zq_elsewhere = 1")
-    (tmp_path / "b.py").write_text("zq")
-    assert main(["complete", f"{tmp_path}/b.py:1:3", "--root", str(tmp_path)]) == 0
-    assert "zq_elsewhere" in capsys.readouterr().out
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/b.py").write_text("zq")
+    assert main(["complete", f"{tmp_path}/src/b.py:1:3", "--root", str(tmp_path)]) == 0
+    assert "zq_elsewhere" in (printed := capsys.readouterr().out)
+    monkeypatch.chdir(tmp_path / "src")
+    assert main(["complete", "b.py:1:3", "--root", ".."]) == 0
+    assert capsys.readouterr().out == printed
 
 
 @pytest.mark.parametrize(
@@ -49,6 +92,7 @@ def test_complete_can_index_a_project(capsys, tmp_path):
         ("a.py", b"", "Expected FILE:LINE:COLUMN"),
         ("a.py:0:1", b"", "counted from 1"),
         ("b.py:1:1", b"", "No such file"),
+        ("a" * 300 + ".py:1:1", b"", "too long"),
         ("a.txt:1:1", b"", "no known language"),
         ("a.py:3:1", b"x\n", "has no line 3"),
         ("a.py:1:1", "x = 1".encode("utf-16"), "UTF-16"),

@@ -36,10 +36,6 @@ class Buffer:
         self.units, self.size = units, len(text)
         self.lines, self._endings = _split(text)
 
-    @property
-    def text(self) -> str:
-        return "".join(line + ending for line, ending in zip(self.lines, self._endings, strict=True))
-
     def locate(self, line: int, units: int) -> tuple[int, int]:
         """The line and column of a position. Below the last line means the end of the text."""
         if line >= len(self.lines):

@@ -61,3 +61,20 @@ def test_cells_are_edited_added_and_removed(editor):
     )
     editor.notify("notebookDocument/didClose", notebookDocument={"uri": NOTEBOOK}, cellTextDocuments=[{"uri": uri}])
     assert editor.items(at(uri, 0, 8)) == []
+
+
+def test_an_edit_in_one_cell_keeps_the_others_in_step(patient):
+    first, second, last = cell("a", "zq_first = 1"), cell("b", "x = '🐍'\f; zq"), cell("c", "\nprint(zq")
+    open_notebook(patient, first, second, last)
+
+    def edit(edited, line, character, text):
+        place = {"line": line, "character": character}
+        changes = [{"range": {"start": place, "end": place}, "text": text}]
+        change(patient, textContent=[{"document": {"uri": edited[1]["uri"], "version": 2}, "changes": changes}])
+
+    edit(first, 0, 0, "%time (\r\n\n")
+    edit(second, 0, 13, "_second = 2\n\n")
+    items = {item["label"]: item for item in patient.items(at(last[1]["uri"], 1, 8))}
+    assert "zq_first" in items and items["zq_second"]["textEdit"]["range"]["start"] == {"line": 1, "character": 6}
+    edit(first, 0, 0, "%%bash\n")
+    assert {"zq_first", "zq_second"} & set(patient.labels(at(last[1]["uri"], 1, 8))) == {"zq_second"}

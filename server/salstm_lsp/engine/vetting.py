@@ -18,6 +18,7 @@ from salstm_lsp.engine.site import Site
 
 MAX_CHARACTERS = 200
 _LINES_BELOW = 30
+_SECRET_BYTES = 1200  # searched at the line's end; the search takes quadratic time
 _ONLY_CLOSERS = re.compile(r"""[\s)\]}"';:,{]*(?:(?:#|//|/\*).*)?""")
 _NAME = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*+(?![\x16\x18\x1a\x1c])")
 _SECRET = re.compile(
@@ -65,7 +66,7 @@ class Vetting:
         line = clean(self._site.place.before) + self._typed + text
         if len(text.decode()) > MAX_CHARACTERS or self._repeats_next_line(line):
             return False
-        if any(found.end() > len(line) - len(text) for found in _SECRET.finditer(line)):
+        if any(found.end() > len(line) - len(text) for found in _SECRET.finditer(line, len(line) - _SECRET_BYTES)):
             return False
         declared = self._parse(text, still_open, whole)
         return declared is not None and all(name in declared for name in self._unknown_names(text))

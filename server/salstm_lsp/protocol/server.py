@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Awaitable, Iterator, Sequence
+from collections.abc import Awaitable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
@@ -38,7 +38,6 @@ from salstm_lsp.worker import Worker
 
 MAX_MESSAGE_BYTES = 128 << 20
 _LOAD_SECONDS = 3  # how long the reply to initialize waits for the model
-_REPORT_SECONDS = 0.3
 _LAST_REPLY_SECONDS, _STUCK_SECONDS = 0.3, 1.0  # after the editor's last message
 
 log = logging.getLogger(__name__)
@@ -49,7 +48,11 @@ def serve(settings: Settings, command: Sequence[str]) -> None:
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever else is printed, even by a library in C, stays out of the protocol
     sys.setswitchinterval(0.0005)  # so that messages do not wait long for the engine's thread
-    asyncio.run(Server(settings, Writer(output)).run(sys.stdin.buffer, command))
+
+    async def run() -> None:
+        await Server(settings, Writer(output)).run(sys.stdin.buffer, command)
+
+    asyncio.run(run())
 
 
 class Server(JsonRPCServer):
@@ -58,15 +61,15 @@ class Server(JsonRPCServer):
     def __init__(self, settings: Settings, writer: Writer) -> None:
         super().__init__(Connection, default_converter)
         self.protocol.set_writer(writer, include_headers=False)
+        self._loop = asyncio.get_running_loop()
         self._writer, self._status, self._session = writer, Status(self.protocol), Session()
         self._defaults = self._settings = settings
         self._folders: list[Path] = []
-        self._worker = Worker(self._chores)
+        self._worker = Worker(partial(self._status.reporting, self._session))
         self._completions = Completions(self._session, self._worker)
         self._wrapped: Wrapped | None = None
         self._foreign: Future[Json] | None = None  # the wrapped server's reply to the message in hand
-        self._wrapping = self._indexing = False
-        self._reported = 0.0
+        self._wrapping = False
         self._news: list[str] | None = []  # held back until the editor is ready for them
 
         on = self.protocol.on
@@ -92,7 +95,6 @@ class Server(JsonRPCServer):
             on(method, cast(type, types.METHOD_TO_TYPES[method][2]), partial(self._queue, handler))
 
     async def run(self, stream: IO[bytes], command: Sequence[str]) -> None:
-        self._loop = asyncio.get_running_loop()
         self._loop.set_exception_handler(lambda _, context: log_fault(context.get("exception") or RuntimeError()))
         for number in signal.Signals:
             if number.name in ("SIGTERM", "SIGINT", "SIGHUP"):  # Windows lacks the last
@@ -245,15 +247,3 @@ class Server(JsonRPCServer):
                 later(self._status.set, *(("ready",) if self._session.engine else ("failed", self._session.failure)))
 
         return self._worker.submit(job)
-
-    def _chores(self) -> Iterator[float | None]:
-        """The session's, with reports on indexing. It runs on the worker's thread."""
-        for wait in self._session.chores():
-            progress = self._session.engine.workspace.progress if self._session.engine else None
-            if progress and (not self._indexing or time.monotonic() > self._reported + _REPORT_SECONDS):
-                self._loop.call_soon_threadsafe(self._status.indexing, *progress)
-                self._reported = time.monotonic()
-            elif self._indexing and not progress:
-                self._loop.call_soon_threadsafe(self._status.indexed)
-            self._indexing = bool(progress)
-            yield wait

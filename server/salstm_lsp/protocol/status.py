@@ -3,6 +3,8 @@
 import asyncio
 import itertools
 import logging
+import time
+from collections.abc import Iterator
 
 from lsprotocol import types
 
@@ -10,6 +12,9 @@ from salstm_lsp.protocol.capabilities import Client
 from salstm_lsp.protocol.connection import Connection
 from salstm_lsp.protocol.transport import Json
 from salstm_lsp.protocol.wrapped import OURS
+from salstm_lsp.session import Session
+
+_REPORT_SECONDS = 0.3
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +23,9 @@ class Status:
     def __init__(self, connection: Connection) -> None:
         self.client = Client()
         self._connection, self._numbers = connection, itertools.count(1)
+        self._later = asyncio.get_running_loop().call_soon_threadsafe
         self._state = "", ""
+        self._reported: float | None = None  # when, while files are being indexed
         self._reports: asyncio.Queue[Json] | None = None
         self._progress: asyncio.Task[None] | None = None
 
@@ -39,7 +46,19 @@ class Status:
         )
         return reply
 
-    def indexing(self, done: int, total: int) -> None:
+    def reporting(self, session: Session) -> Iterator[float | None]:
+        """The session's chores, with reports on indexing. It alone runs on the worker's thread."""
+        for wait in session.chores():
+            progress = session.engine.workspace.progress if session.engine else None
+            if progress and (self._reported is None or time.monotonic() > self._reported + _REPORT_SECONDS):
+                self._later(self._indexing, *progress)
+                self._reported = time.monotonic()
+            elif self._reported is not None and not progress:
+                self._later(self._indexed)
+                self._reported = None
+            yield wait
+
+    def _indexing(self, done: int, total: int) -> None:
         self.set("indexing", f"{done} of {total} files")
         if self.client.progress and not self._reports:
             self._reports = asyncio.Queue()
@@ -47,7 +66,7 @@ class Status:
         if self._reports:
             self._reports.put_nowait({"message": f"{done} of {total} files", "percentage": 100 * done // max(total, 1)})
 
-    def indexed(self) -> None:
+    def _indexed(self) -> None:
         self.set("ready")
         if self._reports:
             self._reports.put_nowait(None)
