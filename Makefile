@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PEERS := .cache/peers
 
-.PHONY: demo install test lint bench fit
+.PHONY: demo install test lint bench soak fit
 
 demo: $(VENV)/.base
 	$(BIN)/salstm-lsp complete examples/unfinished.py:15:14 -k 5
@@ -19,9 +19,14 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 
 bench: $(VENV)/.dev $(PEERS)/.ready
-	$(BIN)/python benchmarks/compare.py
+	$(BIN)/python benchmarks/compare.py --plot docs/images/benchmarks.png
 	$(BIN)/python benchmarks/keystrokes.py
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/commands.py
+
+soak: $(VENV)/.dev
+	$(BIN)/python benchmarks/soak.py
+	$(BIN)/python benchmarks/fuzz.py
 
 fit: $(VENV)/.dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/fit.py

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from plot import draw
 from projects import CACHE, HELD_OUT, TUNING
 from servers import COMMANDS, OPTIONS, PEERS, installed, print_table
 
@@ -54,6 +55,7 @@ def main() -> None:
     parser.add_argument("--sites", type=int, default=510, help="for each language (default 510)")
     parser.add_argument("--tuning", action="store_true", help="use the tuning projects, not the held-out ones")
     parser.add_argument("--report", action="store_true", help="only print the last results")
+    parser.add_argument("--plot", type=Path, metavar="PNG", help="also draw them")
     args = parser.parse_args()
     folder, results = CACHE / "results" / ("tuning" if args.tuning else "held-out"), {}
     for language in args.language or PEERS:
@@ -66,6 +68,8 @@ def main() -> None:
             if out.exists():
                 results[language, server] = json.loads(out.read_text())
     report(results)
+    if args.plot:
+        draw(results, args.plot)
 
 
 if __name__ == "__main__":

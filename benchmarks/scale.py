@@ -1,4 +1,4 @@
-"""Time what typist.py does not: large workspaces, long files, and the cost of wrapping. It needs Linux's /proc."""
+"""Time what typist.py does not: large workspaces, long files, notebooks and wrapping. It needs Linux's /proc."""
 
 import argparse
 import itertools
@@ -8,7 +8,10 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import typist
 from projects import HELD_OUT, TUNING
@@ -16,6 +19,9 @@ from salstm.walk import source_files
 from servers import COMMANDS, print_table, running
 
 _PAUSE_MS = 30
+_POPUP, _GHOST_TEXT, _NEXT_NODES = "textDocument/completion", "textDocument/inlineCompletion", "salstm/nextNodes"
+_TYPED = ["config = self.load_config(options.path)", "for item in config.items():", "    results.append(item.name)"]
+_FUNCTION = re.compile(r"^def .*:\n(?:    .*\n)+", re.M)
 _OWN_NAME = re.compile(r"\b(?=[a-z]+_[a-z_]+\b|[A-Za-z][a-z]+[A-Z])")
 
 
@@ -29,18 +35,39 @@ def python_texts() -> list[str]:
     ]
 
 
-def type_lines(editor: typist.Editor, offset: int, lines: list[str]) -> str:
-    """The median and the 95th percentile of the milliseconds from a key to its popup."""
-    times = []
-    for key in "".join(f"\n    {line}" for line in lines):
-        editor.edit(offset, offset, key)
-        offset += 1
+def type_lines(edit: Callable[[str], Any], editor: typist.Editor, method: str = _POPUP, times: int = 1) -> str:
+    """The median and the 95th percentile of the milliseconds from a key to the answer.
+
+    `edit` types a key, and gives the document and the position after it.
+    """
+    delays = []
+    for key in "".join(f"\n    {line}" for line in _TYPED * times):
+        place = edit(key)
         if key.isalnum() or key in "._":
-            times.append(1000 * (editor.ask("completion", offset, triggerKind=1)[1] - editor.edited))
-    return f"{statistics.median(times):.1f} / {statistics.quantiles(times, n=20)[-1]:.1f}"
+            context = {"triggerKind": 1 if method == _POPUP else 2}
+            _, arrived, failed = editor.request(method, 5, context=context, **place)
+            if failed:
+                sys.exit(f"{method} failed.")
+            delays.append(1000 * (arrived - editor.edited))
+    return f"{statistics.median(delays):.1f} / {statistics.quantiles(delays, n=20)[-1]:.1f}"
 
 
-_TYPED = ["config = self.load_config(options.path)", "for item in config.items():", "    results.append(item.name)"]
+def in_file(editor: typist.Editor, offset: int) -> Callable[[str], Any]:
+    """Typist's own edits would count the lines above at each key, on the clock."""
+    return _typing(editor, editor.uri, editor.position(offset), partial(editor.notify, "textDocument/didChange"))
+
+
+def _typing(editor: typist.Editor, uri: str, at: dict[str, int], send: Callable[..., None]) -> Callable[[str], Any]:
+    def edit(key: str) -> Any:
+        nonlocal at
+        time.sleep(_PAUSE_MS / 1000)
+        editor.serial, editor.edited = editor.serial + 1, time.monotonic()
+        change = {"range": {"start": at, "end": at}, "text": key}
+        send(textDocument={"uri": uri, "version": editor.serial}, contentChanges=[change])
+        at = {"line": at["line"] + 1, "character": 0} if key == "\n" else at | {"character": at["character"] + 1}
+        return {"textDocument": {"uri": uri}, "position": at}
+
+    return edit
 
 
 def workspace(lines: int, texts: list[str]) -> list[object]:
@@ -59,27 +86,54 @@ def workspace(lines: int, texts: list[str]) -> list[object]:
         with running(COMMANDS["salstm"], "python", root, _PAUSE_MS) as editor:
             editor.open(root / "main.py")
             first = typist.first_answer(editor, len(editor.text))
-            during = type_lines(editor, len(editor.text) - 1, _TYPED)
+            during = type_lines(edit := in_file(editor, len(editor.text) - 1), editor)
             editor.settle(0.3)
             seconds = time.monotonic() - editor.launched
-            after = type_lines(editor, len(editor.text) - 1, _TYPED)
+            after = type_lines(edit, editor)
             editor.measure()
             return [f"{lines:,}", first, f"{seconds:.0f}", during, after, round(editor.peak_mb)]
 
 
 def long_file(lines: int, texts: list[str]) -> list[object]:
-    """Real files end to end, typed into at a function half way down."""
+    """Real files end to end, typed into at a function half way down. Each feature gets a fresh server."""
     with tempfile.TemporaryDirectory() as scratch:
-        text = "\n".join("\n".join(texts).split("\n")[:lines])
+        text, cells, peaks = "\n".join("\n".join(texts).split("\n")[:lines]), [], []
         (path := Path(scratch) / "main.py").write_text(text)
-        with running(COMMANDS["salstm"], "python", path.parent, _PAUSE_MS) as editor:
-            editor.open(path)
-            offset = editor.text.index(":\n", editor.text.index("\ndef ", len(text) // 2)) + 1
-            editor.ask("completion", offset, triggerKind=1)
-            editor.settle(0.6)
-            typing = type_lines(editor, offset, _TYPED * 2)
-            editor.measure()
-            return [f"{lines:,}", typing, round(editor.peak_mb)]
+        for method in _POPUP, _GHOST_TEXT, _NEXT_NODES:
+            with running(COMMANDS["salstm"], "python", path.parent, _PAUSE_MS) as editor:
+                editor.open(path)
+                offset = editor.text.index(":\n", editor.text.index("\ndef ", len(text) // 2)) + 1
+                editor.ask("completion", offset, triggerKind=1)
+                editor.settle(0.6)
+                cells.append(type_lines(in_file(editor, offset), editor, method, times=2))
+                editor.measure()
+                peaks.append(editor.peak_mb)
+        return [f"{lines:,}", *cells, round(max(peaks))]
+
+
+def notebook(cells: int, texts: list[str]) -> list[object]:
+    """A real function in each cell, typed into at the end of the one half way down."""
+    functions = [found for text in texts for found in _FUNCTION.findall(text)][:cells]
+    uris, middle = [f"cell:/book.ipynb#{number}" for number in range(cells)], cells // 2
+    book = {"uri": "untitled:book.ipynb", "version": 0}
+
+    def send(**change: Any) -> None:
+        content = {"document": change["textDocument"], "changes": change["contentChanges"]}
+        editor.notify("notebookDocument/didChange", notebookDocument=book, change={"cells": {"textContent": [content]}})
+
+    with tempfile.TemporaryDirectory() as root, running(COMMANDS["salstm"], "python", Path(root), _PAUSE_MS) as editor:
+        listed = {"notebookType": "jupyter-notebook", "cells": [{"kind": 2, "document": uri} for uri in uris]}
+        opened = [
+            {"uri": uri, "languageId": "python", "version": 0, "text": text}
+            for uri, text in zip(uris, functions, strict=True)
+        ]
+        editor.notify("notebookDocument/didOpen", notebookDocument=book | listed, cellTextDocuments=opened)
+        end = {"line": functions[middle].count("\n"), "character": 0}
+        editor.request(_POPUP, 5, textDocument={"uri": uris[middle]}, position=end)
+        editor.settle(0.6)
+        typing = type_lines(_typing(editor, uris[middle], end, send), editor, times=2)
+        editor.measure()
+        return [f"{cells:,}", f"{sum(text.count(chr(10)) for text in functions):,}", typing, round(editor.peak_mb)]
 
 
 def wrapping(names: list[str]) -> list[list[object]]:
@@ -107,11 +161,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workspace", type=int, nargs="*", default=[100_000, 1_000_000], metavar="LINES")
     parser.add_argument("--file", type=int, nargs="*", default=[2000, 20_000, 100_000], metavar="LINES")
+    parser.add_argument("--notebook", type=int, nargs="*", default=[20, 1000], metavar="CELLS")
     args = parser.parse_args()
     texts = python_texts()
     columns = ["Lines", "First answer, s", "Indexed, s", "Key while indexing, ms", "Key after, ms", "Peak MB"]
     print_table(columns, [workspace(lines, texts) for lines in args.workspace])
-    print_table(["Lines in the file", "Key, ms", "Peak MB"], [long_file(lines, texts) for lines in args.file])
+    columns = ["Lines in the file", "Popup, ms", "Ghost text, ms", "Next nodes, ms", "Peak MB"]
+    print_table(columns, [long_file(lines, texts) for lines in args.file])
+    print_table(["Cells", "Lines", "Popup, ms", "Peak MB"], [notebook(cells, texts) for cells in args.notebook])
     names = list(dict.fromkeys(re.findall(r"\b[a-z]+_[a-z]{2,9}\b", "".join(texts)[:3_000_000])))[:1000]
     print_table(["Median ms", "That server", "salstm alone", "salstm in front of it"], wrapping(names))
 
