@@ -31,4 +31,5 @@ def _works(runtime: Runtime) -> bool:
     [(log_probabilities, features)] = rows.predict(path[-1:])
     nodes = [node for language in runtime.config.nodes for node in runtime.next_nodes(features, language)]
     sound = all(isinstance(name, str) and 0 <= share < 1.01 for name, share in nodes)
-    return sound and log_probabilities.shape == (size,) and bool(abs(np.exp(log_probabilities).sum() - 1) < 0.01)
+    sound = sound and log_probabilities.shape == (size,) and bool(np.isfinite(log_probabilities).all())
+    return sound and bool(abs(np.exp(log_probabilities).sum() - 1) < 0.01)

@@ -8,6 +8,7 @@ from safetensors.numpy import save_file
 from salstm import modelfile
 from salstm.errors import SalstmError
 from salstm.modelfile import BUNDLED, load_model, save_model
+from salstm.trial import load_runtime
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +47,14 @@ def test_a_later_format_asks_for_an_upgrade(small, tmp_path, monkeypatch):
         save_model(small, tmp_path / "model")
     with pytest.raises(SalstmError, match=r"format 2.*Upgrade salstm"):
         load_model(tmp_path / "model")
+
+
+def test_a_weight_that_is_not_finite_is_noticed(tmp_path):
+    model = load_model()
+    scales = np.where(np.arange(len(model.pieces)) == 999, np.float32(np.inf), model.weights["embedding.scale"])
+    save_model(replace(model, weights=model.weights | {"embedding.scale": scales}), tmp_path / "model")
+    with pytest.raises(SalstmError, match="is damaged"):
+        load_runtime(tmp_path / "model")
 
 
 def test_other_files_are_told_apart(tmp_path):

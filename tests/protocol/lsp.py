@@ -24,8 +24,8 @@ CAPABILITIES = {
     "textDocument": {"completion": {"completionItem": {"snippetSupport": True}}, "inlineCompletion": {}},
     "window": {"workDoneProgress": True},
 }
-# With a deadline, an empty answer may only mean that the machine is busy.
-NO_DEADLINE = "from salstm_lsp.protocol import completions as c; c.DEADLINE_SECONDS = c._SEARCH_SECONDS = 100"
+DEADLINE = "from salstm_lsp.protocol import completions as c; c.DEADLINE_SECONDS = c._SEARCH_SECONDS = {}"
+NO_DEADLINE = DEADLINE.format(100)  # with one, an empty answer may only mean that the machine is busy
 ENDLESS_LOAD = """
 import time, salstm_lsp.protocol.server as server, salstm_lsp.session as session
 server._LOAD_SECONDS, session.load_runtime = 0.1, lambda path: time.sleep(1000)
@@ -45,7 +45,7 @@ class Editor:
             stdout=subprocess.PIPE,
             stderr=self._log,
             cwd=root,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"} | (environment or {}),
+            env=os.environ | ({"OPENBLAS_NUM_THREADS": "1"} if setup else {}) | (environment or {}),
         )
         threading.Thread(target=self._read, daemon=True).start()
 

@@ -12,7 +12,7 @@ FILES = "examples/inventory.py", "examples/queue.c", "examples/Library.java", "b
 
 
 @on_linux
-@pytest.mark.parametrize(("seed", "encoding"), enumerate(["utf-8", "utf-16", "utf-32"]))
+@pytest.mark.parametrize(("seed", "encoding"), [(0, "utf-8"), (1, "utf-16"), (2, "utf-32")])
 def test_random_use(seed, encoding):
     command = [sys.executable, "benchmarks/soak.py", *FILES, "--steps=1500", f"--seed={seed}", f"--encoding={encoding}"]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from lsp import CAPABILITIES, ENDLESS_LOAD, PEERS, at, eventually, is_running
+from lsp import CAPABILITIES, DEADLINE, ENDLESS_LOAD, PEERS, at, eventually, is_running
 
 FAKE = "--", sys.executable, Path(__file__).with_name("fake_server.py")
 CODE = "def f(result, reset):\n    result.append(1)\n    return res$0"
@@ -62,7 +62,7 @@ def test_both_sides_count_columns_as_the_wrapped_server_does(launch):
 
 
 def test_a_slow_servers_list_serves_the_next_keystroke(launch):
-    editor = launch(*FAKE).start({**NAMES, "delay": 0.5})
+    editor = launch(*FAKE, setup=DEADLINE.format(1)).start({**NAMES, "delay": 3})
     where = editor.open(CODE.replace("res$0", "re$0"))
     eventually(lambda: editor.result("salstm/nextNodes", **where))
     first = editor.labels(where)
