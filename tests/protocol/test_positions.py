@@ -1,5 +1,7 @@
 """However a text is saved and whatever it holds, our copy is the editor's, and the suggestions are the same."""
 
+import re
+
 import pytest
 from lsp import NO_DEADLINE, at
 
@@ -89,13 +91,14 @@ def test_the_way_a_file_is_saved_or_named_makes_no_difference(patient, name):
     text = "\n".join(text.split("\n")[-25:])  # short enough to be read at once
     labels, ghost = expected = answers(patient, text, f"src/{name}")
     assert labels and ghost
-    for saved in text.replace("\n", "\r\n"), "\ufeff" + text, "\ufeff" + text.replace("\n", " \r\n"):
+    tabbed = re.sub(r"(?m)^(?:    )+", lambda indent: "\t" * (len(indent[0]) // 4), text)
+    for saved in text.replace("\n", "\r\n"), "\ufeff" + text, "\ufeff" + text.replace("\n", " \r\n"), tabbed:
         assert answers(patient, saved, f"src/{name}") == expected
     for folder in "c%3A/My%20Code", "C:/caf%C3%A9", "/share/é è":
         assert answers(patient, text, f"file:///{folder}/src/{name}") == expected
-    for saved, uri in (text.replace("    ", "\t"), name), (text, f"file://[odd/{name}"), (text, f"file:///%00/{name}"):
-        other_labels, other_ghost = answers(patient, saved, uri)
-        assert other_labels[0] == labels[0] and ghost[0].startswith(other_ghost[0])  # the model reads tabs and paths
+    for uri in f"file://[odd/{name}", f"file:///%00/{name}":
+        other_labels, other_ghost = answers(patient, text, uri)
+        assert other_labels[0] == labels[0] and ghost[0].startswith(other_ghost[0])  # the model reads the path
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Source files as training examples: read, filtered, encoded and labelled, on several cores if asked."""
 
 import itertools
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -15,7 +16,7 @@ import numpy as np
 from salstm.errors import SalstmError
 from salstm.languages import LANGUAGES, language_of
 from salstm.nodes import Alignment
-from salstm.source import clean, read_source
+from salstm.source import clean, read_source, with_spaces
 from salstm.stream import Ids, Vocabulary, header, mark
 from salstm.syntax import parse
 from salstm.training.recipe import Thinning
@@ -56,14 +57,16 @@ def find_sources(paths: Sequence[Path]) -> Iterator[Source]:
         yield from (Source(file, language.name) for file, language in found if language)
 
 
-def read_text(source: Source) -> bytes | str:
+def read_text(source: Source, *, aloud: bool = False) -> bytes | str:
     """The cleaned text, or the reason why the file is dropped."""
     language = LANGUAGES[source.language]
     try:
         if source.path.stat().st_size > MAX_FILE_BYTES:
             return "too large"
-        text = clean(read_source(source.path, language))
-    except (SalstmError, OSError):
+        text = with_spaces(clean(read_source(source.path, language)))
+    except (SalstmError, OSError) as error:
+        if aloud:
+            print(f"Left out a file. {error}", file=sys.stderr)
         return "unreadable or not UTF-8"
     return reason_to_drop(text, language) or text
 
@@ -95,7 +98,7 @@ class Reader:
         return f"Files dropped: {counts or 'none'}."
 
     def _screen(self, source: Source) -> tuple[Source, bytes, set[int]] | str:
-        text = read_text(source)
+        text = read_text(source, aloud=True)
         return text if isinstance(text, str) else (source, text, fingerprint(text))
 
     def _encode(self, file: tuple[Source, bytes]) -> Example | str:

@@ -11,7 +11,7 @@ from salstm.languages import Language
 from salstm.lexer import mark_literals
 from salstm.marks import BLOCK, BRACE, COMMENT
 from salstm.nesting import Line, Nesting, Scope, State, split_lines
-from salstm.source import clean
+from salstm.source import clean, with_spaces
 
 # A passage ends before a line once it holds this many bytes, by how good a place that line is for a cut.
 _AFTER_BLOCK, _AFTER_BLANK_LINE, _BEFORE_STATEMENT, _ANYWHERE = 400, 900, 1400, 2000
@@ -30,7 +30,7 @@ class Cut(NamedTuple):
 
 
 def marked_lines(lines: Sequence[str], language: Language) -> Iterator[tuple[bytes, bytes, bytes]]:
-    return split_lines(mark_literals(text_of(lines), language))
+    return split_lines(mark_literals(with_spaces(text_of(lines)), language))
 
 
 def text_of(lines: Sequence[str]) -> bytes:
