@@ -99,6 +99,14 @@ def test_if_we_have_nothing_its_list_passes_through(launch, arguments, language)
     assert [item["label"] for item in result["items"]] == NAMES["names"] and result["isIncomplete"] is False
 
 
+def test_if_it_never_answers_initialize_we_go_on_alone(launch):
+    setup = f"{DEADLINE.format(100)}\nimport salstm_lsp.protocol.server as s; s._WRAPPED_START_SECONDS = 1"
+    editor = launch("--", sys.executable, "-c", "import time; time.sleep(999)", setup=setup).start()
+    assert editor.items(editor.open(CODE))[0]["label"] == "result"
+    [message] = eventually(lambda: editor.sent("window/showMessage"))
+    assert "did not start in 1 s" in str(message)
+
+
 def test_each_side_answers_only_its_own_trigger_characters(launch):
     editor = launch(*FAKE).start({**NAMES, "capabilities": {"completionProvider": {"triggerCharacters": ["["]}}})
     assert set(editor.capabilities["completionProvider"]["triggerCharacters"]) >= {"[", ".", ":"}

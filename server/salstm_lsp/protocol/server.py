@@ -38,6 +38,7 @@ from salstm_lsp.worker import Worker
 
 MAX_MESSAGE_BYTES = 128 << 20
 _LOAD_SECONDS = 3  # how long the reply to initialize waits for the model
+_WRAPPED_START_SECONDS = 60  # and for a wrapped server; jdtls can take half of that
 _LAST_REPLY_SECONDS, _STUCK_SECONDS = 0.3, 1.0  # after the editor's last message
 
 log = logging.getLogger(__name__)
@@ -168,9 +169,9 @@ class Server(JsonRPCServer):
     async def _introduce(self, params: Json, client: capabilities.Client, loading: "asyncio.Future[None]") -> Json:
         result = {"capabilities": capabilities.alone(client), "serverInfo": {"name": OURS, "version": __version__}}
         if self._wrapped and self.protocol.msg_id is not None:
-            theirs = await asyncio.wrap_future(
-                self._wrapped.initialize(self.protocol.msg_id, capabilities.for_wrapped(params))
-            )
+            asked = self._wrapped.initialize(self.protocol.msg_id, capabilities.for_wrapped(params))
+            await asyncio.wait([asyncio.wrap_future(asked)], timeout=_WRAPPED_START_SECONDS)
+            theirs: Json = asked.result() if asked.done() else None
             if isinstance(dig(theirs, "capabilities"), dict):
                 merged, self._wrapped.unwanted = capabilities.with_wrapped(theirs["capabilities"])
                 self._completions.added_triggers = capabilities.added_triggers(theirs["capabilities"])
@@ -178,7 +179,8 @@ class Server(JsonRPCServer):
                 encoding = merged.get("positionEncoding") or theirs.get("offsetEncoding")  # the latter is clangd's
                 self._session.units = UNITS.get(encoding, UNITS["utf-16"])
             elif self._wrapped.alive:
-                self._announce(f"{self._wrapped.name} refused to initialize. salstm completes alone.")
+                fault = "refused to initialize" if asked.done() else f"did not start in {_WRAPPED_START_SECONDS} s"
+                self._announce(f"{self._wrapped.name} {fault}. salstm completes alone.")
                 self._wrapped.stop()
         await asyncio.wait([loading], timeout=_LOAD_SECONDS)
         gc.freeze()  # or each full collection would walk all that the imports made, in the middle of some keystroke
