@@ -15,7 +15,7 @@ from salstm.marks import FILE_STARTS, MARKS
 from salstm.runtime import Floats, Runtime
 
 ROOT = 0  # the row before any token
-_KEPT_PREDICTIONS = 96  # each is as long as the vocabulary
+_KEPT_PREDICTIONS = 64  # each is as long as the vocabulary
 _HIDDEN, _SEEN = np.float32(-1e30), np.float32(0)
 
 

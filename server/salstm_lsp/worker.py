@@ -52,6 +52,7 @@ class Worker:
                 if future.set_running_or_notify_cancel():
                     future.set_result(_attempt(job))
                 chores, wait = self._chores(), _GRACE_SECONDS
+                trimmed = time.monotonic()  # not between keys: the next answer would pay to get the memory back
 
 
 def _return_free_memory() -> None:

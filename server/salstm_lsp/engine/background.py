@@ -13,7 +13,7 @@ from salstm_lsp.engine.windows import number_of
 from salstm_lsp.engine.workspace import Workspace
 
 PAUSE_SECONDS = 0.5  # after an edit, before the work that the next edit would undo
-_WINDOWS_AHEAD = 12  # read round the cursor; they fit in what is stored
+_WINDOWS_AHEAD = 10  # read round the cursor; they fit in what is stored
 
 
 class Background:

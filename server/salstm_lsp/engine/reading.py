@@ -16,7 +16,7 @@ from salstm.runtime import Floats, Runtime
 from salstm_lsp.engine.steps import Steps
 from salstm_lsp.engine.windows import MAX_WINDOW_IDS, Window, unpack
 
-MAX_STORED_IDS = 64_000  # over all documents, at about 700 bytes each
+MAX_STORED_IDS = 48_000  # over all documents, at about 700 bytes each
 _URGENT_IDS = 512  # the most that is read while a request waits; past that, it gets a shorter context
 _SLICE_IDS = 32
 _ROWS = 512
@@ -141,6 +141,7 @@ class Reading:
         yield from self._back.load(shelf, keys, exact=True)
         yield from self._back.read(window.rest)
         self._front, self._back = self._back, self._front
+        self._back.rows.prune(ROOT)  # its guesses are of no more use, and their predictions are large
         return True
 
     def forget(self, owner: object) -> None:
