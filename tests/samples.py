@@ -1,8 +1,10 @@
 """Real code for the tests: the examples, and for Python this project's own source."""
 
+import re
 from pathlib import Path
 
 from salstm.languages import LANGUAGES
+from salstm.stream import unmark
 
 ROOT = Path(__file__).parent.parent
 PYTHON, C, JAVA = LANGUAGES["python"], LANGUAGES["c"], LANGUAGES["java"]
@@ -28,3 +30,9 @@ def split_cursor(snippet):
     """The text of a snippet with $0 at the cursor, and the cursor's line and column."""
     before, after = snippet.split("$0")
     return before + after, before.count("\n"), len(before.rpartition("\n")[2])
+
+
+def decode(vocabulary, ids):
+    """The text that ids of the typing stream spell."""
+    spelled = re.sub(rb"\x00(?=[\w\x80-\xff])", b" ", b"".join(vocabulary.pieces[piece] for piece in ids))
+    return unmark(spelled.replace(b"\0", b""))

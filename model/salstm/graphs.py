@@ -18,12 +18,12 @@ import onnx.parser
 from onnx import helper, numpy_helper
 
 from salstm.config import Config
-from salstm.modelfile import Weights
+from salstm.tensorfile import Tensors
 
 _OPSETS = '<ir_version: 9, opset_import: ["": 17, "com.microsoft": 1]>'
 
 
-def build_graphs(config: Config, weights: Weights) -> list[bytes]:
+def build_graphs(config: Config, weights: Tensors) -> list[bytes]:
     stages = [_Stage(config, weights)]
     stages[0].x = stages[0].norm("x")  # the first stage takes embeddings
     for index, kind in enumerate(config.layers):
@@ -48,7 +48,7 @@ def build_graphs(config: Config, weights: Weights) -> list[bytes]:
 
 
 class _Stage:
-    def __init__(self, config: Config, weights: Weights) -> None:
+    def __init__(self, config: Config, weights: Tensors) -> None:
         self.config, self.weights = config, weights
         self.inputs: list[str] = []
         self.outputs: list[str] = []

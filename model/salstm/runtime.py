@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from salstm.modelfile import BUNDLED, Weights, load_model
+from salstm.modelfile import BUNDLED, load_model
 from salstm.stream import Vocabulary
+from salstm.tensorfile import Tensors
 
 # Otherwise importing it stores an id for the machine, and starts a thread that reports to its makers over HTTPS.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -50,7 +51,7 @@ class Runtime:
         return sorted(zip(self.config.nodes.get(language, ()), shares, strict=True), key=lambda pair: -pair[1])
 
 
-def _session(graph: bytes, weights: Weights) -> onnxruntime.InferenceSession:
+def _session(graph: bytes, weights: Tensors) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a second thread gains nothing on so few rows, and spins while it waits
     options.log_severity_level = 3
@@ -68,7 +69,7 @@ def _session(graph: bytes, weights: Weights) -> onnxruntime.InferenceSession:
 class Cell:
     """One SA-LSTM layer's step. A state is [2, heads, head]: h, then c."""
 
-    def __init__(self, alpha: str, weights: Weights, prefix: str) -> None:
+    def __init__(self, alpha: str, weights: Tensors, prefix: str) -> None:
         def matrix(name: str) -> Floats:  # [gates, heads, head in, head out]
             return np.ascontiguousarray(weights[prefix + name].transpose(1, 0, 3, 2), np.float32)
 

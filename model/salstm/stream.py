@@ -27,7 +27,6 @@ ATOM = re.compile(
 )
 WORD_BYTE = re.compile(rb"[\w\x80-\xff]")
 _MARK = re.compile(rb"[\x0e-\x1f]")
-_IMPLIED_SPACE = re.compile(rb"\x00(?=[\w\x80-\xff])")
 _CACHED_ATOMS = 1 << 15
 
 
@@ -72,10 +71,6 @@ class Vocabulary:
 
     def encode_atom(self, atom: bytes) -> list[int]:
         return self._merger.encode_ordinary(canonical(atom).decode(errors="replace"))
-
-    def decode(self, ids: Sequence[int]) -> bytes:
-        spelled = _IMPLIED_SPACE.sub(b" ", b"".join([self.pieces[piece] for piece in ids]))
-        return unmark(spelled.replace(bytes([WORD_END]), b""))
 
     def _pack(self, atom: bytes) -> bytes:
         return np.array(self.encode_atom(atom), np.uint16).tobytes()

@@ -1,5 +1,6 @@
 """Arrays and a config as one safetensors file, with a format name, a version and a checksum."""
 
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from salstm.errors import SalstmError
-from salstm.modelfile import write_atomically
+from salstm.storing import check_version, write_atomically
 
 Tensors = dict[str, NDArray[Any]]
 
@@ -21,6 +22,9 @@ class Format(NamedTuple):
     noun: str
     version: int
     fix: str  # what to tell someone whose file will not open
+
+    def damaged(self, path: Path) -> SalstmError:
+        return SalstmError(f"The {self.noun} file {path} is damaged or cut short. {self.fix}")
 
 
 def write_tensors(path: Path, kind: Format, tensors: Tensors, config: str) -> None:
@@ -31,27 +35,24 @@ def write_tensors(path: Path, kind: Format, tensors: Tensors, config: str) -> No
 
 @contextmanager
 def read_tensors(path: Path, kind: Format) -> Iterator[tuple[Tensors, str]]:
-    """The arrays and the config. A KeyError, TypeError or ValueError within the block is reported as damage."""
+    """The arrays and the config. If the block finds their shape or their values wrong, that is reported as damage."""
     noun, newest, fix = kind
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise SalstmError(f"The {noun} file {path} is missing. {fix}")
     try:
         with safe_open(path, "np") as file:
             metadata = file.metadata() or {}
             if metadata.get("format") != f"salstm-{noun}":
                 raise SalstmError(f"{path} is not a salstm {noun}. {fix}")
-            if (version := int(metadata["version"])) > newest:
-                raise SalstmError(
-                    f"{path} has {noun} format {version}; this salstm reads up to {newest}. Upgrade salstm."
-                )
+            check_version(path, noun, int(metadata["version"]), newest)
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
         if metadata["checksum"] != _checksum(tensors, metadata["config"]):
             raise ValueError("wrong checksum")
         yield tensors, metadata["config"]
     except OSError as error:
         raise SalstmError(f"Cannot read the {noun} file {path}: {error}. {fix}") from error
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise SalstmError(f"The {noun} file {path} is damaged or cut short. {fix}") from error
+    except (SafetensorError, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+        raise kind.damaged(path) from error
 
 
 def _checksum(tensors: Tensors, config: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from salstm.errors import SalstmError
 from salstm.marks import PAREN
-from salstm.modelfile import BUNDLED, damaged
+from salstm.modelfile import BUNDLED, format_of
 from salstm.rows import Rows
 from salstm.runtime import Runtime
 
@@ -20,8 +20,8 @@ def load_runtime(path: Path = BUNDLED) -> Runtime:
     except SalstmError:
         raise
     except Exception as error:  # ONNX Runtime's errors share no narrower class
-        raise damaged(path) from error
-    raise damaged(path)
+        raise format_of(path).damaged(path) from error
+    raise format_of(path).damaged(path)
 
 
 def _works(runtime: Runtime) -> bool:

@@ -12,7 +12,7 @@ from salstm_lsp.engine.cursor import Place
 from salstm_lsp.engine.engine import Cursor, Engine
 from salstm_lsp.engine.steps import finish
 from salstm_lsp.engine.windows import FIRST_IDS, unpack
-from samples import JAVA, PYTHON, C, real_texts
+from samples import JAVA, PYTHON, C, decode, real_texts
 
 every_language = pytest.mark.parametrize("language", [PYTHON, C, JAVA], ids=lambda language: language.name)
 SCRAPS = ["(", ")", "{", "}", '"', '"""', "/*", "*/", "#", "\n", "\n\n", "    ", "x", "name.", ":\n    ", "\\", ""]
@@ -120,7 +120,7 @@ def test_far_down_the_window_has_the_imports_and_what_encloses_it(runtime):
     document = engine.open(PYTHON, None, f"import json\n{'pass; ' * 400}\n\nclass Big:\n{methods}".split("\n"))
     window = finish(engine.completer.site(document, len(document.lines) - 1, "", "")).window
     ids = unpack(b"".join(window.segments))
-    text = runtime.vocabulary.decode(ids)
+    text = decode(runtime.vocabulary, ids)
     assert b"import json" in text and b"class Big:" in text and b"method_700(" not in text
     assert 1500 < len(ids) < FIRST_IDS + 1000
 

@@ -12,7 +12,7 @@ from salstm.marks import BLOCK, COMMENT, MARKS, PAREN
 from salstm.source import clean
 from salstm.stream import mark, unmark
 from salstm.syntax import parse, query
-from samples import JAVA, PYTHON, C, real_texts
+from samples import JAVA, PYTHON, C, decode, real_texts
 
 GOLDEN = json.loads((Path(__file__).parent.parent / "data" / "golden.json").read_text())
 LITERALS = {
@@ -41,7 +41,7 @@ def test_marks_are_those_that_tree_sitter_confirms(language):
 @pytest.mark.parametrize("language", LITERALS, ids=lambda language: language.name)
 def test_decoding_gives_the_text_back(runtime, language):
     text = real_texts(language)[0]
-    assert runtime.vocabulary.decode(runtime.vocabulary.encode(text, language).tolist()[2:]).decode() == text
+    assert decode(runtime.vocabulary, runtime.vocabulary.encode(text, language).tolist()[2:]).decode() == text
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_any_text_can_be_encoded(runtime, language):
     for _ in range(1500):
         text = "".join(dice.choices(parts, k=dice.randrange(40)))
         ids = runtime.vocabulary.encode(text, language).tolist()
-        assert re.findall(rb"\w+", runtime.vocabulary.decode(ids)) == re.findall(rb"\w+", clean(text))
+        assert re.findall(rb"\w+", decode(runtime.vocabulary, ids)) == re.findall(rb"\w+", clean(text))
         assert re.sub(rb"""[\s"')\]}]""", b"", unmark(mark(clean(text), language))) == re.sub(
             rb"""[\s"')\]}]""", b"", clean(text)
         )

@@ -13,22 +13,30 @@ from training_samples import BYTES, source_text, write_project
 
 from salstm.errors import SalstmError
 from salstm.languages import LANGUAGES
-from salstm.stream import Vocabulary
 from salstm.training.corpus import load_corpus, write_corpus
 from salstm.training.recipe import PRESETS, Thinning, load_recipe
 from salstm.training.selection import thin
+from samples import decode
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 
 
 def texts(folder, split, language="python"):
     corpus = load_corpus(folder)
-    decoded = Vocabulary(corpus.pieces).decode(corpus.streams[split][language][:, 0].tolist()).decode()
+    decoded = decode(corpus, corpus.streams[split][language][:, 0].tolist()).decode()
     return [file.partition("\n")[2] for file in decoded.split(chr(LANGUAGES[language].start_id))[1:]]
 
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_tabs_give_the_corpus_that_spaces_give(salstm, tmp_path):
+    for style, indent in ("spaces", "    "), ("tabs", "\t"):
+        for path in write_project(tmp_path / style / "project", 3).rglob("*.py"):
+            path.write_text(path.read_text().replace("    ", indent))
+        salstm("corpus", tmp_path / style / "project", "--out", tmp_path / style / "corpus", "--jobs=1")
+    assert contents(tmp_path / "tabs" / "corpus") == contents(tmp_path / "spaces" / "corpus")
 
 
 def test_files_are_dropped_and_counted_by_reason(salstm, tmp_path):

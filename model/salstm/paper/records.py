@@ -90,8 +90,8 @@ def _row(line: str, place: str, field: str | None) -> _Row:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError) as error:
-        cause = "it holds NUL bytes, as UTF-16 does. Save it as UTF-8" if "\0" in line else error
-        raise SalstmError(f"{place} is not a line of JSON: {cause}.") from error
+        fix = "Save the file as UTF-8, with one whole object on each line and no comma after it."
+        raise SalstmError(f"{place} is not a line of JSON. {fix}") from error
     if not isinstance(row, dict) or not isinstance(row.get("code"), str):
         raise SalstmError(f'{place} has no "code". Each line must be an object with the program under that key.')
     target = row.get(field) if field else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from salstm.errors import SalstmError
-from salstm.modelfile import write_atomically
+from salstm.storing import check_version, write_atomically
 from salstm.training.plot import chart
 
 FORMAT, VERSION = "salstm-result", 1
@@ -27,6 +27,7 @@ def load_results(folder: Path, data: str) -> dict[str, Result]:
         except ValueError as error:
             raise SalstmError(f"{path} is damaged. Delete it, and run its row again.") from error
         if isinstance(result, dict) and (result.get("format"), result.get("data")) == (FORMAT, data):
+            check_version(path, "result", result.get("version", 0), VERSION)
             results[path.stem] = result
     return results
 

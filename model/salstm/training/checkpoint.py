@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from salstm.errors import SalstmError
-from salstm.modelfile import write_atomically
+from salstm.storing import check_version, write_atomically
 
 FORMAT, VERSION = "salstm-checkpoint", 1
 
@@ -60,10 +60,7 @@ class Checkpoint:
     def _check(self, metadata: dict[str, str]) -> None:
         if metadata["format"] != FORMAT:
             raise ValueError("not a checkpoint")
-        if (version := int(metadata["version"])) > VERSION:
-            raise SalstmError(
-                f"{self.path} has checkpoint format {version}; this salstm reads up to {VERSION}. Upgrade salstm."
-            )
+        check_version(self.path, "checkpoint", int(metadata["version"]), VERSION)
         saved = json.loads(metadata["identity"])
         if changes := [f"{key} was {saved.get(key)}" for key, now in self.identity.items() if saved.get(key) != now]:
             raise SalstmError(

@@ -17,8 +17,8 @@ import numpy as np
 
 from salstm.errors import SalstmError
 from salstm.languages import LANGUAGES
-from salstm.modelfile import write_atomically
 from salstm.nodes import node_types
+from salstm.storing import check_version, write_atomically
 from salstm.stream import Ids
 
 FORMAT, VERSION = "salstm-corpus", 1
@@ -44,10 +44,7 @@ def load_corpus(folder: Path) -> Corpus:
         manifest = json.loads(data)
         if manifest["format"] != FORMAT:
             raise ValueError("not a corpus")
-        if (version := manifest["version"]) > VERSION:
-            raise SalstmError(
-                f"{folder} has corpus format {version}; this salstm reads up to {VERSION}. Upgrade salstm."
-            )
+        check_version(folder, "corpus", manifest["version"], VERSION)
         streams: dict[Split, dict[str, Ids]] = {split: {} for split in get_args(Split)}
         for part in manifest["parts"]:
             stream = np.memmap(folder / part["file"], np.dtype("<u2"), "r", shape=(part["tokens"], 2))

@@ -9,14 +9,15 @@ import torch
 from salstm.errors import SalstmError
 from salstm.graphs import build_graphs
 from salstm.languages import LANGUAGES
-from salstm.modelfile import ModelFile, Weights
+from salstm.modelfile import ModelFile
 from salstm.nodes import node_types
+from salstm.tensorfile import Tensors
 from salstm.training.network import Network, NodeLayer
 
 
 def export(network: Network, pieces: Sequence[bytes]) -> ModelFile:
     """Weights that `restore` gave and training left alone come out bit for bit as they went in."""
-    weights: Weights = {}
+    weights: Tensors = {}
     for name, tensor in network.state_dict().items():
         value = tensor.float().cpu().numpy()
         if not np.abs(value).max(initial=0) < np.finfo(np.float16).max:

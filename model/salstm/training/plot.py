@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from salstm.modelfile import write_atomically
+from salstm.storing import write_atomically
 from salstm.training.checkpoint import Progress
 
 _POINTS = 100
