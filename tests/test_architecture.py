@@ -20,7 +20,7 @@ def imports_in(folder, but=()):
     ("folder", "but", "forbidden"),
     [
         ("model", (), ("salstm_lsp", "pygls", "lsprotocol")),
-        ("server", (), ("torch", "salstm.training", "salstm.graphs", "socket", "urllib", "http")),
+        ("server", (), ("torch", "salstm.paper", "salstm.training", "salstm.graphs", "socket", "urllib", "http")),
         ("server", ("protocol",), ("pygls", "lsprotocol", "subprocess")),
         ("server/salstm_lsp/engine", (), ("salstm_lsp.protocol", "salstm_lsp.session", "asyncio", "threading")),
     ],

@@ -16,13 +16,15 @@ from salstm.errors import SalstmError
 from salstm.modelfile import BUNDLED, load_model, save_model
 from salstm.paper.arguments import add_commands
 
-_TRAIN_EXTRA = "cattrs", "matplotlib", "nltk", "onnx", "rustbpe", "sklearn", "torch", "tqdm"
+_TRAIN_EXTRA = "cattrs", "matplotlib", "onnx", "rustbpe", "torch", "tqdm"
+_FOR_SUMMARIES = "nltk", "sklearn"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
-        if missing := [name for name in _TRAIN_EXTRA if not find_spec(name)]:
+        needed = _TRAIN_EXTRA + _FOR_SUMMARIES * (getattr(arguments, "task", "") == "summaries")
+        if missing := [name for name in needed if not find_spec(name)]:
             raise SalstmError(
                 f"This command needs the training extra (missing: {', '.join(missing)}). "
                 'In a clone of salstm, run: pip install ".[train]"'
@@ -85,7 +87,7 @@ def _eval(arguments: argparse.Namespace) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="salstm", description="Train, tune and score models for salstm-lsp.")
+    parser = argparse.ArgumentParser(prog="salstm", description="Train, tune and score SA-LSTM models.")
     parser.add_argument("--version", action="version", version=f"salstm {version('salstm')}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
 

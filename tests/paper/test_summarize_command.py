@@ -6,7 +6,7 @@ import pytest
 from paper_samples import summarized, write_lines
 
 from salstm.languages import LANGUAGES
-from salstm.paper import commands, pairs
+from salstm.paper import metrics, pairs
 from salstm.paper.metrics import summary_scores
 from salstm.paper.records import Record
 from salstm.paper.summarizer import stream, with_names_split
@@ -16,7 +16,7 @@ JAVA = LANGUAGES["java"]
 
 
 def test_it_summarizes_each_method_of_a_file(salstm, small, tmp_path, monkeypatch):
-    monkeypatch.setattr(commands, "_DEBIAN_WORDNET", tmp_path / "absent")
+    monkeypatch.setattr(metrics, "_DEBIAN_WORDNET", tmp_path / "absent")
     data = write_lines(tmp_path / "pairs.jsonl", summarized())
     printed = salstm("summarize", "train", data, "--out", tmp_path / "model", "--steps=200", *small)
     assert "Read as java" in printed and "BLEU-4" in printed and "install Debian's wordnet-base" in printed

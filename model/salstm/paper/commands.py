@@ -8,15 +8,12 @@ from pathlib import Path
 
 from salstm.errors import SalstmError
 from salstm.languages import LANGUAGES
-from salstm.paper import classification, completion, pairs, summaries
+from salstm.paper import classification, completion
 from salstm.paper.fitting import Run
-from salstm.paper.metrics import open_wordnet
 from salstm.paper.recipe import C_COMPLETION_VOCABULARY, NETWORKS, PRESETS, Recipe
 from salstm.paper.results import Result, load_results, plot_by_length, save_result, table
 from salstm.paper.splits import Splits
 from salstm.training.recipe import changed_by, with_limits
-
-_DEBIAN_WORDNET = Path("/usr/share/wordnet")
 
 _Train = Callable[[Run], Result]
 
@@ -75,16 +72,10 @@ def _prepare(arguments: Namespace, recipe: Recipe) -> tuple[Splits, _Train]:
     elif arguments.task == "classification":
         splits, trainer = classification.read(arguments.data, language), classification.train
     else:
-        trainer = partial(summaries.train, wordnet=_wordnet(arguments.wordnet))
+        from salstm.paper import metrics, pairs, summaries  # NLTK and scikit-learn take seconds to import
+
+        trainer = partial(summaries.train, wordnet=metrics.find_wordnet(arguments.wordnet))
         splits = pairs.read(arguments.data, language, arguments.validation, arguments.test)
     sizes = ", ".join(f"{size:,} for {part}" for part, size in splits.sizes.items())
     print(f"Read as {' and '.join(splits.languages)}: {sizes}.", flush=True)
     return splits, trainer
-
-
-def _wordnet(folder: Path | None) -> Path | None:
-    if not folder and not _DEBIAN_WORDNET.is_dir():
-        print("METEOR is left out, since it needs WordNet: install Debian's wordnet-base, or give --wordnet.")
-        return None
-    open_wordnet(folder := folder or _DEBIAN_WORDNET)  # fail before the training, not after it
-    return folder

@@ -15,6 +15,7 @@ from nltk.translate.meteor_score import single_meteor_score
 
 from salstm.errors import SalstmError
 
+_DEBIAN_WORDNET = Path("/usr/share/wordnet")
 _LEXICOGRAPHER_FILES = 45
 
 
@@ -25,13 +26,22 @@ def summary_scores(
     with warnings.catch_warnings(action="ignore"):  # NLTK warns when no 4-gram is right
         scores = {"BLEU-4": float(corpus_bleu([[reference] for reference in references], written))}
     if wordnet:
-        reader, pairs = open_wordnet(wordnet), zip(references, written, strict=True)
+        reader, pairs = _open_wordnet(wordnet), zip(references, written, strict=True)
         scores["METEOR"] = fmean(single_meteor_score(*pair, wordnet=reader) for pair in pairs)
     return scores
 
 
+def find_wordnet(folder: Path | None) -> Path | None:
+    """The folder given, or else Debian's if it is there."""
+    if not folder and not _DEBIAN_WORDNET.is_dir():
+        print("METEOR is left out, since it needs WordNet: install Debian's wordnet-base, or give --wordnet.")
+        return None
+    _open_wordnet(folder := folder or _DEBIAN_WORDNET)  # fail before the training, not after it
+    return folder
+
+
 @cache
-def open_wordnet(folder: Path) -> Any:
+def _open_wordnet(folder: Path) -> Any:
     nltk.data.path.append(root := str(folder.resolve()))  # NLTK reads only from the folders listed there
     try:
         with warnings.catch_warnings(action="ignore"):  # of having no other languages
