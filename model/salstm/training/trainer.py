@@ -1,6 +1,7 @@
 """The training loop, for any task: schedule, optimizers, several processes, validation and checkpoints."""
 
 import math
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -52,7 +53,8 @@ def train(task: Task, settings: Training, checkpoint: Checkpoint | None = None) 
     done, saved_seconds = _done(progress, settings), progress.seconds
     began = time.monotonic() - progress.seconds
     layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-    with tqdm(total=1.0, initial=done, bar_format=layout, mininterval=1, miniters=0, disable=not leader) as bar:
+    interval = 1 if sys.stderr.isatty() else 60  # a log keeps every update
+    with tqdm(total=1.0, initial=done, bar_format=layout, mininterval=interval, miniters=0, disable=not leader) as bar:
         while done < 1:
             loss, tokens = _backward(module, progress.step, settings, samples_a_pass)
             share = min((progress.step + 1) / settings.warmup_steps, 1, (1 - done) / settings.decay_share)
