@@ -1,5 +1,8 @@
 import json
+import subprocess
+import sys
 
+import pytest
 from paper_samples import labelled, write_lines
 
 from salstm.paper import completion
@@ -29,3 +32,21 @@ def test_files_that_differ_only_past_the_window_count_once(tmp_path):
         (tmp_path / f"{number}.py").write_text(f"a{number % 10} = 1\n" + "pass\n" * 20 + f"b = {number}\n")
     (tmp_path / "empty.py").touch()
     assert completion.read([tmp_path], None, 20).sizes == {"training": 8, "validation": 1, "test": 1}
+
+
+RANK_MANY = """
+import numpy
+from salstm.paper.batches import in_batches
+from salstm.paper.predictors import Predictor
+from salstm.paper.recipe import PRESETS
+network = Predictor(PRESETS["completion"]["cpu"], 5000).eval()
+for count in 40, 400:
+    in_batches(network.ranks, list(numpy.random.default_rng(0).integers(40, 5000, (count, 401), "int32")))
+    print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_scoring_ten_times_the_programs_takes_about_the_same_memory():
+    few, many = map(int, subprocess.check_output([sys.executable, "-c", RANK_MANY]).split())
+    assert many < 1.5 * few

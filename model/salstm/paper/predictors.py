@@ -38,13 +38,15 @@ class Predictor(Learner):
     @torch.no_grad()
     def ranks(self, streams: Sequence[WordIds]) -> list[WordIds]:
         """For each stream, the rank of every word but the first, from 1 on; 0 if the network cannot give the word."""
-        ids, ranks = pad(streams), []
-        for row, states in zip(streams, self._states(ids[:, :-1]), strict=True):
+        ids = pad(streams)
+        # One array, made first. A small one kept between each two streams' scores would fragment the heap by gigabytes.
+        ranks = [row[1 : len(stream)] for row, stream in zip(np.empty_like(ids), streams, strict=True)]
+        for row, states, found in zip(streams, self._states(ids[:, :-1]), ranks, strict=True):
             scores = self._scores(row[:-1], states[: len(row) - 1])
             scores[:, UNKNOWN] = -torch.inf
             targets = tensor(np.where(row[1:] < scores.shape[1], row[1:], UNKNOWN))
             wanted = scores.gather(1, targets[:, None])
-            ranks.append(((scores >= wanted).sum(1) * wanted[:, 0].isfinite()).cpu().numpy())
+            found[:] = ((scores >= wanted).sum(1) * wanted[:, 0].isfinite()).cpu().numpy()
         return ranks
 
     def _closed(self, ids: WordIds) -> WordIds:
