@@ -1,11 +1,9 @@
 """Time each command from launch to exit, on a small input and a large one. It needs Linux or macOS."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from projects import HELD_OUT
@@ -17,18 +15,21 @@ from scale import python_texts
 from servers import print_table
 
 _EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+# A child's peak memory starts at its parent's, so a small process launches each command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.monotonic()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.monotonic() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def timed(what: str, program: str, *arguments: object) -> list[object]:
     command = [str(Path(sys.executable).with_name(program)), *map(str, arguments)]
-    began = time.monotonic()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: {' '.join(command)}")
+    seconds, peak = subprocess.check_output([sys.executable, "-S", "-c", _LAUNCHER, *command]).split()
     words = [word for word in command[1:3] if word.replace("-", "").isalpha()]
-    megabytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-    return [f"`{' '.join([program, *words])}`", what, f"{time.monotonic() - began:.1f}", megabytes]
+    megabytes = int(peak) >> (20 if sys.platform == "darwin" else 10)
+    return [f"`{' '.join([program, *words])}`", what, f"{float(seconds):.1f}", megabytes]
 
 
 def write_methods(path: Path) -> int:
