@@ -16,6 +16,11 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 onnxruntime.disable_telemetry_events()  # for builds that report through Windows
+# All stages share one arena. With none, their passing arrays fragment the heap; with one each, the arenas add up.
+_ARENA = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+onnxruntime.create_and_register_allocator(
+    onnxruntime.OrtMemoryInfo("Cpu", _ARENA, 0, onnxruntime.OrtMemType.DEFAULT), None
+)
 
 Floats = NDArray[np.float32]
 
@@ -56,6 +61,8 @@ def _session(graph: bytes, weights: Tensors) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1  # a second thread gains nothing on so few rows, and spins while it waits
     options.log_severity_level = 3
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # shapes vary; these would only hold memory
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     # Processors without VNNI add pairs of signed int8 products in 16 bits, which overflows; this avoids that kernel.
     options.add_session_config_entry("session.x64quantprecision", "1")
     names = sorted(
