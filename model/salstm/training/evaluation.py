@@ -109,8 +109,7 @@ def _score(network: Network, vocabulary: Vocabulary, example: Example) -> Scores
         Scores(),
     )
     targets = torch.from_numpy(ids[1:].astype(np.int64)).to(features.device)
-    parts = zip(features.split(_LOGIT_ROWS), targets.split(_LOGIT_ROWS), strict=True)
-    chosen, best, ranks = map(np.concatenate, zip(*(_rank(network.token_logits(x), y) for x, y in parts), strict=True))
+    chosen, best, ranks = _rank_tokens(network, features, targets)
     first = alignment.header_ids  # the header and its line break are given
     scores.files, scores.bytes, scores.nats = 1, len(example.text), -float(chosen[first:].sum(dtype=np.float64))
     scores.ranks["tokens"].update(ranks[first:].tolist())
@@ -138,6 +137,16 @@ def _features(network: Network, example: Example) -> Tensor:
         for start in range(_WINDOW, ids.shape[1], _WINDOW - _OVERLAP):
             parts.append(features_of(network, ids[:, start - _OVERLAP : start - _OVERLAP + _WINDOW])[0, _OVERLAP:])
     return torch.cat(parts).float()
+
+
+def _rank_tokens(network: Network, features: Tensor, targets: Tensor) -> tuple[NDArray[Any], ...]:
+    """`_rank`, some rows at a time. Results kept in parts, between the logits, would fragment the heap by gigabytes."""
+    count = len(targets)
+    chosen, best, ranks = np.empty(count, np.float32), np.empty((count, _TOP + 1), np.float32), np.empty(count, int)
+    for start in range(0, count, _LOGIT_ROWS):
+        rows = slice(start, start + _LOGIT_ROWS)
+        chosen[rows], best[rows], ranks[rows] = _rank(network.token_logits(features[rows]), targets[rows])
+    return chosen, best, ranks
 
 
 def _rank(logits: Tensor, targets: Tensor) -> tuple[NDArray[Any], ...]:
